@@ -1,0 +1,1 @@
+"""Choices, intervals, groups, comparisons and decisions, built on the engine."""

@@ -1,0 +1,1 @@
+"""Sorted scores, exact counts and metrics, in blocks of the score range."""

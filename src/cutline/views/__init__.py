@@ -1,0 +1,1 @@
+"""Plain data for a page, a terminal or JSON."""
