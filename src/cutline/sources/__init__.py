@@ -1,1 +1,6 @@
 """Files, frames and arrays in; checked columns out."""
+
+from cutline.sources.reading import read, read_models
+from cutline.sources.rows import Origin, Request, Rows
+
+__all__ = ["Origin", "Request", "Rows", "read", "read_models"]

@@ -61,6 +61,9 @@ class OtherColumns(Protocol):
     def details(self, positions: NDArray[np.intp]) -> pl.DataFrame:
         """Every column of the kept rows at `positions`, in that order."""
 
+    def same_table(self, other: object) -> bool:
+        """Whether `other` reads from the same frame or the same files."""
+
 
 @dataclass(slots=True)
 class Rows:
@@ -78,3 +81,11 @@ class Rows:
     groups: NDArray[np.unsignedinteger[Any]] | None = None  # positions in `group_names`, in the smallest type
     group_names: tuple[Any, ...] = ()  # the column's own values, sorted
     kept: NDArray[np.bool_] | None = None  # which of the original rows these are; None when all
+
+    def same_rows(self, other: Rows) -> bool:
+        """Whether both are columns of the same rows, so that a comparison is paired. Bare arrays never are."""
+        if not self.others.same_table(other.others) or self.origin.label != other.origin.label:
+            return False
+        if self.kept is None or other.kept is None:
+            return self.kept is other.kept and np.array_equal(self.is_positive, other.is_positive)
+        return np.array_equal(self.kept, other.kept) and np.array_equal(self.is_positive, other.is_positive)

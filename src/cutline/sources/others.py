@@ -1,0 +1,82 @@
+"""The columns that were not read at first."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cutline.errors import InputError
+from cutline.sources.checks import Fault, keep, number_faults, refusal
+from cutline.sources.choosing import find_column
+from cutline.sources.numbers import Context, as_numbers
+from cutline.sources.table import Table, position_place
+from cutline.sources.vectors import is_a
+from cutline.sources.wording import quote, subject
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+def shared_index(columns: dict[str, Any], index: Any = None) -> Any:
+    """The pandas index that the columns have in common. Rows are matched by position, so it must be one index."""
+    for role, values in columns.items():
+        if type(values) is not np.ndarray and (is_a(values, "pandas", "Series") or is_a(values, "pandas", "DataFrame")):
+            if index is not None and len(index) == len(values) and not index.equals(values.index):
+                raise InputError(
+                    f"The pandas index of `{role}` differs from that of the other columns, so rows may not match. "
+                    "Align them with .reindex(), or pass .to_numpy() to match rows by position."
+                )
+            index = values.index if index is None else index
+    return index
+
+
+@dataclass(slots=True)
+class Others:
+    """Reads more of `table`, or takes arrays when there is none, and keeps the rows that were kept."""
+
+    table: Table | None
+    total: int
+    kept: NDArray[np.bool_] | None
+    markers: tuple[str, ...] = ()
+    index: Any = None
+    _loaded: dict[str, NDArray[np.float64]] = field(default_factory=dict)
+
+    def numbers(self, column: Any) -> NDArray[np.float64]:
+        if not isinstance(column, str):
+            shared_index({"cost": column}, self.index)
+            return self._checked(column, Context("cost", None, position_place))
+        if self.table is None:
+            raise InputError(f"{quote(column)} names a column, but there is no `data`. Give an array instead.")
+        name = find_column(self.table, column, None)
+        if name not in self._loaded:
+            values = self.table.load([name])[name]
+            context = Context("cost", name, self.table.place, self.markers, self.table.comma_locale)
+            self._loaded[name] = self._checked(values, context)
+        return self._loaded[name]
+
+    def _checked(self, values: Any, context: Context) -> NDArray[np.float64]:
+        numbers, column = as_numbers(values, context), subject(context.role, context.name)
+        if len(numbers.values) != self.total:
+            raise InputError(f"{column} has {len(numbers.values):,} values for {self.total:,} rows. Give one for each.")
+        for kind, rows in number_faults(numbers, context.role).items():
+            if len(bad := np.flatnonzero(rows if self.kept is None else rows & self.kept)):
+                fault = Fault(len(bad), context.place(int(bad[0])))
+                raise InputError(refusal(column, kind, fault, "Give every row a finite amount, or 0 for none."))
+        return keep(numbers.values, self.kept).astype(np.float64, copy=False)
+
+    def details(self, positions: NDArray[np.intp]) -> pl.DataFrame:
+        import polars as pl
+
+        original = np.asarray(positions, np.intp) if self.kept is None else np.flatnonzero(self.kept)[positions]
+        if self.table is None:
+            return pl.DataFrame({"position": original})
+        ascending, order = np.unique(original, return_inverse=True)
+        return self.table.details(ascending)[order]
+
+    def same_table(self, other: object) -> bool:
+        if not isinstance(other, Others) or self.table is None or other.table is None:
+            return False
+        return self.table.same_as(other.table)

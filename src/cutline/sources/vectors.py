@@ -1,0 +1,77 @@
+"""Anything array-like as a one-dimensional NumPy array, and passes over it that stay in the cache."""
+
+import sys
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cutline.errors import InputError
+from cutline.sources.wording import one_line, quote
+from cutline.threads import run_all
+
+Result = TypeVar("Result")
+
+CHUNK_ROWS = 1 << 16
+CHUNKS_PER_TASK = 16
+
+
+def map_chunks(function: Callable[[slice], Result], rows: int) -> list[Result]:
+    """Apply `function` to each cache-sized slice, so that its second look at the data costs next to nothing."""
+    if rows <= CHUNK_ROWS:
+        return [function(slice(None))]
+    chunks = [slice(start, start + CHUNK_ROWS) for start in range(0, rows, CHUNK_ROWS)]
+    tasks = [chunks[start : start + CHUNKS_PER_TASK] for start in range(0, len(chunks), CHUNKS_PER_TASK)]
+    return [result for results in run_all(lambda task: [function(c) for c in task], tasks) for result in results]
+
+
+def is_a(value: object, module: str, name: str) -> bool:
+    """`isinstance` without the import: nobody holds an instance of a class whose module is not loaded."""
+    return isinstance(value, getattr(sys.modules.get(module), name, ()))
+
+
+def is_pandas(value: object) -> bool:
+    return is_a(value, "pandas", "Series") or is_a(value, "pandas", "Index")
+
+
+def unwrap(values: Any) -> Any:
+    """Reduce the many kinds of column to a pandas series, a Polars series, or something that NumPy takes."""
+    if is_a(values, "pandas", "DataFrame") and values.shape[1] == 1:
+        return values.iloc[:, 0]
+    if is_a(values, "polars", "DataFrame") and values.width == 1:
+        return values.to_series()
+    if is_a(values, "pandas.api.extensions", "ExtensionArray"):
+        return sys.modules["pandas"].Series(values, copy=False)
+    if is_a(values, "pyarrow", "Array") or is_a(values, "pyarrow", "ChunkedArray"):
+        import polars as pl
+
+        return pl.Series(values)
+    if is_a(values, "torch", "Tensor"):
+        return values.detach()
+    if is_a(values, "numpy.ma", "MaskedArray") and np.ma.is_masked(values):
+        return np.where(values.mask, np.array(None), values.data.astype(object))
+    return values
+
+
+def as_vector(values: Any, role: str) -> NDArray[Any]:
+    """View `values` as one column in native byte order."""
+    if isinstance(values, str):
+        raise InputError(f"`{role}` is the name {quote(values)}, so give the table or file that has it as `data`.")
+    try:
+        array = np.asarray(values)
+    except (TypeError, ValueError, RuntimeError) as error:
+        raise InputError(f"`{role}` is not one column of values ({one_line(error)}). Give a flat array.") from error
+    if array.ndim == 2 and array.shape[1] == 1:
+        array = array[:, 0]
+    if array.ndim == 0:
+        raise InputError(f"`{role}` is a {type(values).__name__}. Give a list or an array with a value for each row.")
+    if array.ndim > 1:
+        remedy = "the positive class's column, such as [:, 1]" if array.shape[1:] == (2,) else "one value for each row"
+        raise InputError(f"`{role}` has shape {array.shape}, but must be one column. Give {remedy}.")
+    return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
+
+
+def is_missing(value: Any) -> bool:
+    """None, NaN, NaT or pandas' NA."""
+    return value is None or type(value).__name__ == "NAType" or bool(value != value)
