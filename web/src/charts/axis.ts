@@ -1,0 +1,67 @@
+import type * as Plot from "@observablehq/plot";
+import { svg } from "lit-html";
+import { tick } from "../format";
+import type { Histogram } from "../protocol";
+import type { Page } from "../state/page";
+import { ACROSS, type Frame } from "./chart";
+
+const WARPS = {
+  linear: (score: number) => score,
+  log: Math.log,
+  logit: (score: number) => Math.log(score / (1 - score)),
+};
+const PIXELS_PER_CHARACTER = 7;
+
+/** The score axis that the histogram and the charts against the threshold share. */
+export class ScoreAxis {
+  readonly histogram: Histogram;
+  readonly domain: [number, number];
+  private readonly ends: [number, number];
+
+  constructor(private readonly page: Page) {
+    this.histogram = page.scene.histograms[page.axis] as Histogram;
+    const { edges } = this.histogram;
+    this.ends = [edges[0], edges[edges.length - 1]];
+    this.domain = [this.place(-Infinity), this.place(Infinity)];
+  }
+
+  /** Scores beyond the axis, such as zero on a log axis, are drawn at its end. */
+  place = (score: number): number => WARPS[this.page.axis](Math.min(Math.max(score, this.ends[0]), this.ends[1]));
+
+  options(width: number, label: string): Plot.ScaleOptions {
+    const { ticks } = this.histogram;
+    const room = PIXELS_PER_CHARACTER * (3 + Math.max(...ticks.map((value) => tick(value).length)));
+    const every = Math.ceil((ticks.length * room) / (width - 40));
+    const labels = new Map(ticks.filter((_, index) => index % every === 0).map((at) => [this.place(at), tick(at)]));
+    return { ...ACROSS, label, domain: this.domain, ticks: [...labels.keys()], tickFormat: (at) => labels.get(at) };
+  }
+
+  pick = (x: number, _y: number, frame: Frame): void => {
+    const { page, domain } = this;
+    const target = domain[0] + ((x - frame.left) / (frame.right - frame.left)) * (domain[1] - domain[0]);
+    const thresholds = page.stops.column("threshold");
+    const distance = (index: number) => Math.abs(this.place(thresholds[index]) - target);
+    page.drag(page.axis === "linear" ? page.stops.nearestRound(target) : page.stops.nearest(distance));
+  };
+
+  /** The threshold's pixel. */
+  cut(frame: Frame, stop = this.page.stop): number {
+    return frame.x(this.place(stop.get("threshold")));
+  }
+
+  bands(frame: Frame, ranges: [number, number][] | null): unknown {
+    return ranges?.map((range) => {
+      const [from, to] = range.map((score) => frame.x(this.place(Number(score)))).sort((a, b) => a - b);
+      const height = frame.bottom - frame.top;
+      return svg`<rect class="qualifying" x=${from} width=${Math.max(to - from, 2)} y=${frame.top} height=${height}/>`;
+    });
+  }
+
+  /** The threshold's line and, once a report's reader has moved it, the recorded decision's. */
+  lines(frame: Frame): unknown {
+    const line = (kind: string, x: number) => svg`<path class=${kind} d="M${x},${frame.top}V${frame.bottom}"/>`;
+    const { page } = this;
+    const recorded = page.offline && !page.settled ? line("recorded-line", this.cut(frame, page.pointStop)) : null;
+    return [recorded, line("cut-line", this.cut(frame))];
+  }
+}

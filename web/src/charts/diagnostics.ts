@@ -1,0 +1,79 @@
+import * as Plot from "@observablehq/plot";
+import { max } from "d3";
+import type { Diagnostics, Groups } from "../protocol";
+import { ACROSS, type Chart, colour, GUIDE_LINE, HALO, MARGINS, SHARE, TICKS } from "./chart";
+
+const CURVE = colour("curve");
+const NOTE = { fill: colour("muted"), ...HALO };
+
+export function reliability({ reliability: bins }: Diagnostics): Chart {
+  return {
+    name: "reliability",
+    title: "Reliability",
+    description: "The share of positives in each bin of scores, against the bin's mean score",
+    inputs: [bins],
+    plot: () => ({
+      ...MARGINS,
+      x: { ...SHARE, ...ACROSS, label: "Mean score" },
+      y: { ...SHARE, ...TICKS, label: "Share positive" },
+      marks: [
+        Plot.line([0, 1], { x: [0, 1], y: [0, 1], ...GUIDE_LINE }),
+        Plot.text(["calibrated"], { x: 0.8, y: 0.8, dx: 6, dy: 9, textAnchor: "start", ...NOTE }),
+        Plot.ruleX(bins, { x: "score", y1: "low", y2: "high", stroke: CURVE, strokeOpacity: 0.4 }),
+        Plot.line(bins, { x: "score", y: "rate", stroke: CURVE, marker: "circle" }),
+      ],
+    }),
+  };
+}
+
+export function decisionCurve({ benefit }: Diagnostics): Chart {
+  return {
+    name: "decision-curve",
+    title: "Decision curve",
+    description:
+      "Net benefit of the model, of flagging all and of flagging none, against the risk that warrants a flag",
+    inputs: [benefit],
+    plot() {
+      const top = max(benefit, (point) => Math.max(point.model, point.all)) || 1;
+      const half = benefit.filter((point) => point.all > top / 3).slice(-1);
+      return {
+        ...MARGINS,
+        x: { ...SHARE, ...ACROSS, label: "Risk that warrants a flag" },
+        y: { ...TICKS, domain: [-top / 5, top * 1.05], ticks: 4, grid: true, label: "Net benefit" },
+        marks: [
+          Plot.ruleY([0], { stroke: colour("faint") }),
+          Plot.text(["flag none"], { x: 1, y: 0, dy: 9, textAnchor: "end", ...NOTE }),
+          Plot.line(benefit, { x: "risk", y: "all", clip: true, ...GUIDE_LINE }),
+          Plot.text(half, { x: "risk", y: "all", text: () => "flag all", dx: 5, textAnchor: "start", ...NOTE }),
+          Plot.line(benefit, { x: "risk", y: "model", clip: true, stroke: CURVE, strokeWidth: 2 }),
+        ],
+      };
+    },
+  };
+}
+
+export const GROUPS_DRAWN = 12;
+
+export function groupRates(groups: Groups, rate: string, title: string): Chart {
+  const rows = groups.rows.slice(0, GROUPS_DRAWN).map((row) => row.rates[rate]);
+  const y = (_: unknown, index: number) => index;
+  const name = (index: number) => groups.rows[index].name;
+  return {
+    name: `groups-${rate}`,
+    title,
+    description: `${title} in each group, with its interval`,
+    inputs: [groups],
+    plot: () => ({
+      ...MARGINS,
+      marginTop: 4,
+      marginLeft: 104,
+      x: { ...ACROSS, zero: true, nice: true, ticks: 4, tickFormat: "~%", grid: true, label: null },
+      y: { type: "point", domain: rows.map(y) },
+      marks: [
+        Plot.axisY({ tickSize: 0, tickFormat: name, label: null, lineWidth: 8, textOverflow: "ellipsis" }),
+        Plot.ruleY(rows, { y, x1: "low", x2: "high", stroke: CURVE, strokeWidth: 4, strokeOpacity: 0.22 }),
+        Plot.dot(rows, { y, x: "value", r: 4, fill: CURVE }),
+      ],
+    }),
+  };
+}

@@ -1,0 +1,30 @@
+import { html } from "lit-html";
+import { count } from "../format";
+import { awaited, dialog, type Options, problem, rowsTable, segments } from "../parts/controls";
+import { CELLS } from "../parts/matrix";
+import type { Cases, Cell } from "../protocol";
+import type { Page } from "../state/page";
+
+const ORDERS: Options = [
+  ["nearest", "Nearest the line"],
+  ["confident", "Most confident"],
+];
+
+export function casesDialog(page: Page, cell: Cell) {
+  const { confidentFirst, saving } = page.display;
+  const wanted = { cell, nearest: !confidentFirst };
+  const setOrder = (order: string) => page.show({ confidentFirst: order === "confident" });
+  const content = (cases: Cases) =>
+    html`<p class="note">Showing ${count(cases.rows.length)} of ${count(cases.total)} rows.</p>${rowsTable("Rows", cases)}`;
+  const limit = count(page.start.download_limit);
+  return dialog(
+    `${CELLS[cell].title} at ${page.stop.text}`,
+    () => page.show({ cell: undefined }),
+    html`<div class="fields">
+        ${segments("Order", confidentFirst ? "confident" : "nearest", ORDERS, setOrder)}
+        <button ?disabled=${Boolean(saving)} @click=${() => page.download("cases_file", wanted)}>Download CSV</button>
+        <span class="note">The first ${limit} rows at most.</span>
+      </div>
+      ${problem(page.error)} ${awaited(page.remote("cases", { ...page.answered, ...wanted }), content, page.settled)}`,
+  );
+}

@@ -1,0 +1,80 @@
+/** The live page, in a browser tab or a notebook. */
+import { html, svg } from "lit-html";
+import { bytes, count, percent } from "../format";
+import { GONE } from "../hosts/server";
+import { casesDialog } from "../panels/cases";
+import { panels } from "../panels/index";
+import { uploadDialog } from "../panels/upload";
+import type { Page } from "../state/page";
+import { Upload } from "../state/upload";
+import { inputOf, problem, select } from "./controls";
+import { goalCard } from "./goal";
+import { lessonButtons, lessonText } from "./lessons";
+import { simulator } from "./simulator";
+import { stage } from "./stage";
+
+export const logo = html`<svg class="logo" viewBox="0 0 28 24" aria-hidden="true">${svg`
+  <path class="positive" d="M9 12c4 0 4-9 8.500-9S22 12 27 12z"/>
+  <path class="negative" d="M1 12c5 0 5 9 9.500 9S15 12 19 12z"/>
+  <path class="cut-line" d="M14 0v24"/>`}</svg>`;
+
+export const warnings = (page: Page) => page.point.warnings.map((text) => html`<p class="notice warning">${text}</p>`);
+
+function dataLine(page: Page) {
+  const { data } = page.scene;
+  const { source } = page.query;
+  const models = data.models.map((name, index): [string, string] => [String(index), name]);
+  const setModel = (model: string) => page.change({ source: { ...source, model: Number(model) } });
+  return html`<div class="data-line">
+    <p><b>${data.name}</b> <span data-value="rows">${count(data.rows)}</span> rows ·
+      <span class="positive">positive is “${data.positive}”</span> · base rate ${percent(data.base_rate)}
+      ${data.notes.map((note) => html` · ${note}`)}</p>
+    ${models.length > 1 ? select("Model", String(source.model), models, setModel) : null}
+  </div>`;
+}
+
+function header(page: Page) {
+  const { saving } = page.display;
+  const simulated = page.query.source.simulation !== null;
+  const pick = (event: Event) => {
+    const input = inputOf(event);
+    if (input.files?.[0]) new Upload(page, input.files[0]);
+    input.value = "";
+  };
+  const picker = html`<label class="button" title="Or drop a file on the page, up to ${bytes(page.start.upload_limit)}">
+    Open a file<input class="unseen" type="file" @change=${pick}></label>`;
+  return html`<header>
+    <h1>${logo}cutline</h1>
+    ${simulated ? lessonButtons(page) : dataLine(page)}
+    <div class="actions">
+      ${page.host.upload ? picker : null}
+      <button ?disabled=${Boolean(saving)} @click=${() => page.download("report_file")}>
+        ${saving === "report_file" ? "Writing…" : "Save report"}</button>
+    </div>
+  </header>`;
+}
+
+export function explorer(page: Page) {
+  const { display } = page;
+  const { simulation } = page.query.source;
+  const hover = (event: DragEvent) => {
+    if (!page.host.upload || !event.dataTransfer?.types.includes("Files")) return;
+    event.preventDefault();
+    const file = event.type === "drop" ? event.dataTransfer.files[0] : undefined;
+    if (file) new Upload(page, file);
+    else if (display.dropping !== (event.type === "dragover")) page.show({ dropping: event.type === "dragover" });
+  };
+  const target = html`<div class="drop-target">Drop a file of labels and scores
+    <small>CSV, Parquet, Excel, JSON and more, up to ${bytes(page.start.upload_limit)}. It stays on this computer.</small></div>`;
+  return html`<div class="sheet" @dragover=${hover} @dragleave=${hover} @drop=${hover}>
+    ${header(page)}
+    <main class="stack">
+      ${simulation ? [simulator(page, simulation), lessonText(page)] : null}
+      ${page.alive ? problem(page.error) : problem(GONE)}
+      ${stage(page, display.choosing ? goalCard(page) : problem(page.point.infeasible))}
+      ${warnings(page)} ${panels(page)}
+      ${display.cell ? casesDialog(page, display.cell) : null} ${display.upload ? uploadDialog(page, display.upload) : null}
+      ${display.dropping ? target : null}
+    </main>
+  </div>`;
+}

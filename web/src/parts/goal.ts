@@ -1,0 +1,119 @@
+/** Choosing the threshold by what it is for: an objective, constraints, costs and the conditions in production. */
+import { html } from "lit-html";
+import { figure } from "../charts/chart";
+import { costCurve } from "../charts/sweeps";
+import { decimal } from "../format";
+import type { Constraint, Goal, Source } from "../protocol";
+import type { Page } from "../state/page";
+import { checkbox, facts, inputOf, type Options, problem, select, textField } from "./controls";
+import { validationOf } from "./metrics";
+
+const OPERATORS: Options = [
+  [">=", "at least"],
+  ["<=", "at most"],
+  [">", "above"],
+  ["<", "below"],
+];
+const COSTS = { fp: "Cost of a false alarm", fn: "Cost of a miss", tp: "Cost of a catch" };
+const CONFIDENCE = 0.95;
+
+/** Keeps a name that came from the command line, such as f2, on offer. */
+const including = (options: Options, value: string): Options =>
+  options.some(([option]) => option === value) ? options : [...options, [value, value]];
+
+const aim = (page: Page, change: Partial<Goal>) =>
+  page.change({ goal: { ...page.query.goal, ...change }, search: true });
+
+function constraints(page: Page) {
+  const { where, guarantee, every_group } = page.query.goal;
+  const metrics: Options = page.start.metrics.map(({ name, title }) => [name, title]);
+  const row = (constraint: Constraint, index: number) => {
+    const set = (change: Partial<Constraint>) => aim(page, { where: where.with(index, { ...constraint, ...change }) });
+    const rest = where.toSpliced(index, 1);
+    const remove = () => aim(page, rest.length ? { where: rest } : { where: [], guarantee: null, every_group: false });
+    const name = `Constraint ${index + 1}`;
+    return html`<div class="constraint">
+      <span>${index ? "and" : "with"}</span>
+      ${select(`${name} metric`, constraint.metric, including(metrics, constraint.metric), (metric) => set({ metric }), false)}
+      ${select(`${name} direction`, constraint.operator, OPERATORS, (operator) => set({ operator }), false)}
+      <input type="text" aria-label="${name} bound" .value=${constraint.bound}
+        @change=${(event: Event) => set({ bound: inputOf(event).value })}>
+      <button class="quiet" aria-label="Remove ${name.toLowerCase()}" @click=${remove}>✕</button>
+    </div>`;
+  };
+  const metric = page.query.goal.objective === "precision" || where[0]?.metric === "precision" ? "recall" : "precision";
+  const add = () => aim(page, { where: [...where, { metric, operator: ">=", bound: where.length ? "0.5" : "0.9" }] });
+  const proof = `Guarantee with ${100 * (guarantee ?? CONFIDENCE)}% confidence`;
+  return html`${where.map(row)}
+    <div class="fields">
+      <button @click=${add}>Add a constraint</button>
+      ${where.length ? checkbox(proof, guarantee !== null, (on) => aim(page, { guarantee: on ? CONFIDENCE : null })) : null}
+      ${where.length && page.scene.data.by ? checkbox("In every group", every_group, (on) => aim(page, { every_group: on })) : null}
+    </div>`;
+}
+
+function form(page: Page) {
+  const { goal, source } = page.query;
+  const goals = page.start.metrics.filter((metric) => metric.can_be_goal);
+  const objectives: Options = [
+    ...goals.map(({ name, title }): Options[0] => [name, `Best ${title}`]),
+    ["cost", "Lowest cost"],
+  ];
+  const assume = (change: Partial<Source>) => page.change({ source: { ...source, ...change } });
+  const cost = ([cell, label]: [string, string]) =>
+    textField(label, goal.costs[cell as keyof Goal["costs"]], "number or column", (value) =>
+      aim(page, { costs: { ...goal.costs, [cell]: value } }),
+    );
+  return html`<div class="stack">
+    <div class="fields">
+      ${select("Aim for", goal.objective, including(objectives, goal.objective), (objective) => aim(page, { objective }))}
+      ${textField("Base rate in production", source.prevalence, "as in the data", (prevalence) => assume({ prevalence }))}
+      ${textField("Cases a day", source.volume, "optional", (volume) => assume({ volume }))}
+    </div>
+    ${goal.objective === "cost" ? html`<div class="fields">${Object.entries(COSTS).map(cost)}</div>` : null}
+    ${constraints(page)}
+  </div>`;
+}
+
+export function constraintStatuses(page: Page) {
+  const item = ({ status, text }: { status: string; text: string }) => html`<li data-status=${status}>${text}</li>`;
+  return page.point.constraints.length ? html`<ul class="statuses">${page.point.constraints.map(item)}</ul>` : null;
+}
+
+function stability(page: Page) {
+  const validation = validationOf(page);
+  if (!validation) return null;
+  if (validation.stale) return html`<p class="waiting">Repeating the choice on resamples…</p>`;
+  if (validation.value) return html`<p data-validation>${validation.value.text}</p>`;
+  if (validation.error) return html`<p class="note">${validation.error}</p>`;
+  return html`<p><button @click=${() => page.show({ insisted: page.answered })}>Check whether it will hold</button>
+    <span class="note">This repeats the choice on resamples, which takes a while on data of this size.</span></p>`;
+}
+
+function verdict(page: Page) {
+  const { point } = page;
+  const again = html`<button @click=${() => aim(page, {})}>Jump to the goal</button>`;
+  return html`<div class="verdict stack ${page.settled ? "" : "stale"}">
+    ${problem(point.infeasible)}
+    <p>${point.why} ${point.equivalent}</p>
+    ${constraintStatuses(page)} ${stability(page)}
+    ${point.qualifying?.length ? html`<p class="note"><i class="swatch"></i> Shaded thresholds meet the constraints on these rows.</p>` : null}
+    ${page.query.search ? null : html`<p>${again}</p>`}
+  </div>`;
+}
+
+export function money(page: Page) {
+  if (!page.stops.has("cost")) return null;
+  const current = page.settled || page.offline;
+  const headline = html`<p class="area"><strong data-value="cost">${decimal(page.stop.get("cost"))}</strong></p>`;
+  return html`<div class="money">
+    ${figure(costCurve(page), headline)}<div class=${current ? "" : "stale"}>${facts(page.point.money)}</div>
+  </div>`;
+}
+
+export function goalCard(page: Page) {
+  return html`<section class="card goal">
+    <h2 class="unseen">Choose by goal</h2>
+    ${form(page)} ${verdict(page)} ${money(page)}
+  </section>`;
+}
