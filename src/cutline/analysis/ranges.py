@@ -1,0 +1,34 @@
+"""Ranges of thresholds, in the user's units."""
+
+import math
+from typing import NamedTuple
+
+from cutline.engine.axis import Axis, Number
+from cutline.engine.regions import Region
+
+
+class Range(NamedTuple):
+    """The thresholds in (low, high], or in [low, high) when lower is positive. An infinite end is open."""
+
+    low: Number
+    high: Number
+
+
+def between(axis: Axis, unflagged: Number | None, flagged: Number | None) -> Range:
+    """The thresholds that flag one score and not the other, where None stands for the end of the axis."""
+    ends = -axis.flag_nothing if unflagged is None else unflagged, axis.flag_nothing if flagged is None else flagged
+    return Range(min(ends), max(ends))
+
+
+def ranges(axis: Axis, region: Region) -> list[Range]:
+    scores = [[None if key is None else axis.score(key) for key in ends] for ends in region.stretches()]
+    return sorted(between(axis, *ends) for ends in scores)
+
+
+def range_text(axis: Axis, span: Range) -> str:
+    """Such as "(0.19, 0.22]". The ends are observed scores, and rounding them would move rows across."""
+    low, high = (
+        str(end) if axis.is_integer or math.isinf(end) else str(axis.score_type.type(end)).removesuffix(".0")
+        for end in span
+    )
+    return f"[{low}, {high})" if axis.lower_is_positive else f"({low}, {high}]"

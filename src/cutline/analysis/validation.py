@@ -1,0 +1,138 @@
+"""Repeat a whole choice on resamples, to see how much of its result was luck."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from cutline.analysis.choice import Choice, search
+from cutline.analysis.groups import GroupMatrices, cell_of_rows, sum_cells
+from cutline.analysis.intervals import Interval
+from cutline.analysis.resampling import percentiles, redraw, resampled
+from cutline.analysis.result import Result
+from cutline.analysis.sample import Population, Sample
+from cutline.engine.axis import Array, Number
+from cutline.engine.blocks import MASS, Counts, Tally
+from cutline.engine.metrics import METRICS, find_metric
+from cutline.engine.sorting import measure_columns, sort_order
+from cutline.engine.store import MemoryStore, take
+
+RESAMPLES = 200
+OUT_OF_BAG_SHARE = 1 - math.exp(-1)  # Efron's .632
+QUICK_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class Validation(Result):
+    """What came of choosing again on each resample."""
+
+    threshold_interval: Interval  # the middle 95% of the thresholds chosen
+    expected: dict[str, float]  # each metric on new data, by the .632 bootstrap; with a cost, "cost" and "savings" too
+    in_sample: dict[str, float]
+    failure_rate: float  # how often a resample's threshold missed a constraint on the whole sample; NaN with none
+    failure_rates: dict[str, float]  # the same for each constraint
+    infeasible_rate: float  # how often a resample had no threshold to offer
+    resamples: int
+    seed: int
+
+    def __repr__(self) -> str:
+        expected = ", ".join(f"{name} {self.expected[name]:.4g}" for name in ("precision", "recall", "f1"))
+        failed = f", constraints failed in {self.failure_rate:.0%}" if self.failure_rates else ""
+        low, high = self.threshold_interval.low, self.threshold_interval.high
+        return f"Validation(threshold {low:.6g} to {high:.6g}, expected {expected}{failed})"
+
+
+class _Trial(NamedTuple):
+    threshold: Number
+    left_out: Array  # each measure's sums by cell, over the observations that were not drawn
+
+
+def is_quick(sample: Sample, choice: Choice) -> bool:
+    """Whether to validate unasked. It is judged by size, not by the clock, so that the output never varies."""
+    if not choice.searched or not isinstance(sample.store, MemoryStore):
+        return False
+    searches = 1 + len(choice.where) * (len(sample.store.group_names) if choice.every_group else 1)
+    searches *= 4 if choice.guarantee else 1
+    return RESAMPLES * (searches * 2.5e-4 + sample.store.whole.rows * 4e-8) <= QUICK_SECONDS
+
+
+def validate(sample: Sample, choice: Choice, threshold: Number, resamples: int, seed: int) -> Validation:
+    """`sample` carries the columns of any cost, and `threshold` is what `choice` gave on all of it."""
+    store = sample.store.in_memory("Validation")
+    measures = choice.cost.all_measures if choice.cost else (MASS,)
+    # Drawing from sorted rows makes the result independent of the order in which they came.
+    order = sort_order(store.axis.keys(store.rows.scores))[0]
+    order = order[(~store.rows.is_positive[order]).argsort(kind="stable")]
+    rows, amounts = take(store.rows, order), {name: column[order] for name, column in store.amounts.items()}
+    rows = rows if choice.every_group else replace(rows, groups=None, group_names=())
+    classes = slice(0, len(store.whole.positives)), slice(len(store.whole.positives), len(order))
+    columns, positions = measure_columns(rows, amounts), np.arange(len(order))
+
+    def trial(random: np.random.Generator) -> _Trial | None:
+        counts = rows.counts
+        drawn = np.concatenate(
+            [redraw(random, c.stop - c.start, None if counts is None else counts[c]) for c in classes]
+        )
+        chosen = positions.repeat(drawn) if counts is None else drawn.nonzero()[0]
+        again = take(rows, chosen) if counts is None else replace(take(rows, chosen), counts=drawn[chosen])
+        if again.groups is not None and not np.bincount(again.groups, minlength=len(rows.group_names)).all():
+            return None
+        redrawn = MemoryStore(again, store.axis, {name: column[chosen] for name, column in amounts.items()}, owned=True)
+        found = search(Sample(redrawn, sample.population), choice) if choice.searched else threshold
+        if found is None:
+            return None
+        # A row that stands for c observations and is drawn d times leaves (1 - 1/c)^d of them unseen, on average.
+        unseen = drawn == 0 if counts is None else (1 - 1 / counts) ** drawn
+        left_out = {MASS: columns.get(MASS, 1 if counts is None else counts) * unseen}
+        left_out |= {measure: columns[measure] * unseen for measure in measures[1:]}
+        return _Trial(found, sum_cells(cell_of_rows(rows, store.axis, found), 4, left_out, measures))
+
+    trials = [done for done in resampled(trial, resamples, len(order), seed, "Validating") if done is not None]
+    thresholds = [done.threshold for done in trials]
+    # Pooling the left-out counts, where averaging each resample's metric would not, copes with 0/0 in small samples.
+    pooled = sum((done.left_out for done in trials), np.zeros((len(measures), 4)))
+    left_out = {measure: Counts(*sums[:, None]) for measure, sums in zip(measures, pooled, strict=True)}
+    in_sample = _figures(sample.ranking.tally([threshold], measures), sample.population, choice)
+    out_of_bag = _figures(left_out, sample.population, choice)
+    misses = _misses(sample, choice, thresholds)
+    low, high = percentiles(np.array(thresholds, object), 0.95) if trials else (math.nan, math.nan)
+    return Validation(
+        Interval(low, high, "bootstrap"),
+        {name: (1 - OUT_OF_BAG_SHARE) * in_sample[name] + OUT_OF_BAG_SHARE * out_of_bag[name] for name in in_sample},
+        in_sample,
+        float(misses.any(axis=0).mean()) if misses.size else math.nan,
+        {str(c): float(row.mean()) if trials else math.nan for c, row in zip(choice.where, misses, strict=True)},
+        1 - len(trials) / resamples,
+        resamples,
+        seed,
+    )
+
+
+def _figures(tally: Tally, population: Population, choice: Choice) -> dict[str, float]:
+    counts = tally[MASS]
+    names = [*METRICS, *([choice.objective] if isinstance(choice.objective, str) else [])]
+    names += [constraint.metric.name for constraint in choice.where]
+    with np.errstate(all="ignore"):
+        population = population.fitted(counts.tp + counts.fn, counts.fp + counts.tn)
+        figures = {name: population.measure(find_metric(name), counts) for name in names}
+        if choice.cost:
+            figures |= {"cost": choice.cost.total(tally, population), "savings": choice.cost.savings(tally, population)}
+    return {name: float(values[0]) for name, values in figures.items()}
+
+
+def _misses(sample: Sample, choice: Choice, thresholds: list[Number]) -> Array:
+    """For each constraint and threshold, whether it is missed on the whole sample, which stands for the population."""
+    misses = np.zeros((len(choice.where), len(thresholds)), np.bool_)
+    if not misses.size:
+        return misses
+    if choice.every_group:
+        for index, threshold in enumerate(thresholds):
+            groups = GroupMatrices(sample, threshold, "recall", lowest_first=True)
+            misses[:, index] = [not c.is_met(groups.metric(c.metric.name)).all() for c in choice.where]
+        return misses
+    counts = sample.ranking.tally(thresholds, (MASS,))[MASS]
+    with np.errstate(all="ignore"):
+        return ~np.array([c.is_met(sample.population.measure(c.metric, counts)) for c in choice.where])

@@ -1,0 +1,139 @@
+"""Areas under the ROC and precision-recall curves, and DeLong's variance."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cutline.engine.axis import Array
+from cutline.engine.blocks import MASS, SQUARES, Block, Side, Tally
+from cutline.engine.ranking import Ranking
+
+
+class Areas(NamedTuple):
+    auc: float
+    average_precision: float
+
+
+class Steps:
+    """Where each distinct key of one class falls among the keys of the other."""
+
+    __slots__ = ("first_equal", "past_equal", "starts", "tied")
+
+    def __init__(self, own: Side, other: Side) -> None:
+        keys, self.starts = own.runs()
+        self.first_equal = _ranks(keys, other.keys)
+        equal = other.keys.take(self.first_equal, mode="clip") == keys if len(other.keys) else np.zeros(0, np.bool_)
+        self.tied = equal.nonzero()[0]
+        self.past_equal = other.keys.searchsorted(keys[self.tied], side="right") if len(self.tied) else self.tied
+
+    def at_or_above(self, other: Side, higher: Any) -> Array:
+        """For each key, the other class's mass that is flagged along with it; `higher` lies in higher blocks."""
+        return np.add(other.above(MASS, self.first_equal), higher, dtype=np.float64)
+
+    def outranking(self, other: Side, higher: Any, at_or_above: Array) -> Array:
+        """The same, with a tie counting as one half."""
+        if not len(self.tied):
+            return at_or_above
+        outranking = at_or_above.copy()
+        outranking[self.tied] = (at_or_above[self.tied] + other.above(MASS, self.past_equal) + higher) / 2
+        return outranking
+
+
+def _ranks(keys: Array, others: Array) -> Array:
+    """How many of `others` lie below each of `keys`, both sorted."""
+    if len(keys) < 2000 or len(others) > 4 * len(keys):
+        return others.searchsorted(keys)
+    # With this many keys, one merge costs less than a search for each.
+    ranks = (np.concatenate((keys, others)).argsort(kind="stable") < len(keys)).nonzero()[0]
+    ranks -= np.arange(len(keys))
+    return ranks
+
+
+def areas(ranking: Ranking, negative_scale: float) -> Areas:
+    """AUC, with ties as one half, and the step sum of precision over recall."""
+    negatives = ranking.totals()[1]
+    parts = ranking.map_placed(_area_sums, (MASS,), negative_scale)
+    positives, lost_pairs, precision = map(math.fsum, zip(*parts, strict=True))
+    pairs = positives * negatives
+    return Areas(
+        max((pairs - lost_pairs) / pairs, 0.0) if pairs else math.nan, precision / positives if positives else math.nan
+    )
+
+
+def precision_sum(mass: Array, tp: Array, fp: Array) -> float:
+    """Precision, summed over the positives."""
+    precision = tp + fp
+    np.divide(tp, precision, out=precision)
+    precision *= mass
+    return float(precision.sum())
+
+
+def _at_positives(block: Block, outside: Tally) -> tuple[Steps, Array, Array, Array]:
+    """At each distinct key of a positive: the positives' mass there, TP and FP."""
+    positives, negatives = block
+    steps = Steps(positives, negatives)
+    mass = positives.per_run(MASS, steps.starts).astype(np.float64, copy=False)
+    tp = np.add(positives.above(MASS, steps.starts[:-1]), outside[MASS].tp, dtype=np.float64)
+    return steps, mass, tp, steps.at_or_above(negatives, outside[MASS].fp)
+
+
+def _area_sums(block: Block, outside: Tally, negative_scale: float) -> tuple[float, float, float]:
+    steps, mass, tp, fp = _at_positives(block, outside)
+    lost_pairs = (mass * steps.outranking(block.negatives, outside[MASS].fp, fp)).sum()
+    return mass.sum(), lost_pairs, precision_sum(mass, tp, fp if negative_scale == 1 else fp * negative_scale)
+
+
+def placement_spread(ranking: Ranking, auc: float) -> tuple[float, float]:
+    """Each class's share of the variance of AUC (DeLong), before the correction for small samples."""
+    totals = ranking.totals()
+    sums = zip(*ranking.map_placed(_placement_sums, (MASS,), totals, auc), strict=True)
+    positives, negatives = (math.fsum(parts) / total / total for parts, total in zip(sums, totals, strict=True))
+    return positives, negatives
+
+
+def _placement_sums(block: Block, outside: Tally, totals: tuple[Any, Any], auc: float) -> list[float]:
+    sums = []
+    for own, other, mean in ((0, 1, 1 - auc), (1, 0, auc)):
+        steps, higher = Steps(block[own], block[other]), outside[MASS][other]
+        spread = steps.outranking(block[other], higher, steps.at_or_above(block[other], higher))
+        spread -= mean * totals[other]
+        spread *= spread
+        spread *= block[own].per_run(SQUARES, steps.starts)
+        sums.append(float(spread.sum()) / totals[other] / totals[other])
+    return sums
+
+
+def partial_area(ranking: Ranking, max_fpr: float) -> float:
+    """The area under the ROC curve up to a false positive rate."""
+    positives, negatives = ranking.totals()
+    limit = max_fpr * negatives
+    reached = (ranking.boundaries((MASS,))[MASS].fp[1:] < limit).nonzero()[0].tolist()
+    return math.fsum(ranking.map_placed(_partial_sum, (MASS,), limit, blocks=reached)) / positives / negatives
+
+
+def _partial_sum(block: Block, outside: Tally, limit: float) -> float:
+    positives, negatives = block
+    steps, higher = Steps(negatives, positives), outside[MASS]
+    width = negatives.per_run(MASS, steps.starts)
+    inside = np.clip(limit - (negatives.above(MASS, steps.starts[1:]) + higher.fp), 0, width)
+    top = steps.at_or_above(positives, higher.tp)
+    rise = 2 * (top - steps.outranking(positives, higher.tp, top))  # tied rows make a slope, not a step
+    return float((inside * (top - rise + rise * inside / width / 2)).sum())
+
+
+def precision_swing(ranking: Ranking, negative_scale: float, weight: float, z: float) -> tuple[float, float]:
+    """Average precision with every FP at the top, then at the bottom, of its score interval as a Poisson count.
+
+    `weight` is what one negative row typically adds to FP, once rescaled.
+    """
+    sums = zip(*ranking.map_placed(_swing_sums, (MASS,), negative_scale, weight, z), strict=True)
+    worst, best = (math.fsum(parts) / ranking.totals()[0] for parts in sums)
+    return worst, best
+
+
+def _swing_sums(block: Block, outside: Tally, negative_scale: float, weight: float, z: float) -> list[float]:
+    _, mass, tp, fp = _at_positives(block, outside)
+    fp *= negative_scale
+    centre, half = fp + z * z * weight / 2, z * np.sqrt(weight * (fp + z * z * weight / 4))
+    return [precision_sum(mass, tp, centre + half), precision_sum(mass, tp, np.maximum(centre - half, 0))]

@@ -1,0 +1,146 @@
+"""Exact searches over every distinct score.
+
+Between two thresholds, TP and FP each lie between their values at the ends, so a monotone gauge lies between its
+values at the four corners. That rules out most blocks, and then most of each remaining block, without a look inside.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cutline.engine.axis import Array
+from cutline.engine.blocks import MASS, Block, Counts, Tally
+from cutline.engine.metrics import TOLERANCE
+from cutline.engine.ranking import Ranking
+from cutline.engine.regions import Region
+
+SPARSE_STEP = 64
+WORTH_NARROWING = 3000  # rows
+
+
+@dataclass(slots=True)
+class Gauge:
+    """Something to maximise or to keep above a floor. NaN means undefined, which never wins and never qualifies."""
+
+    function: Callable[[Tally], Array]
+    measures: tuple[str, ...] = (MASS,)
+    monotone: bool = True  # in TP and in FP, one at a time
+    scale: float | None = 1.0  # the size of ordinary values; None to take it from the values seen
+
+    def __call__(self, tally: Tally) -> Array:
+        with np.errstate(all="ignore"):
+            return self.function(tally)
+
+    def slack(self, value: float, scale: float | None = None) -> float:
+        """How far below `value` another value still equals it."""
+        if math.isinf(value):
+            return 0.0
+        return TOLERANCE * max(abs(value), next(s for s in (self.scale, scale, 1.0) if s is not None))
+
+    def bounds(self, tally: Tally) -> tuple[Array, Array, Array]:
+        """Given rising thresholds: the values, and the least and most from each to the next, or NaN if unknown."""
+        values = self(tally)
+        if not self.monotone:
+            return values, np.full(len(values) - 1, np.nan), np.full(len(values) - 1, np.nan)
+        low, high = slice(None, -1), slice(1, None)
+        corners = [values[low], values[high]] + [
+            self({name: Counts(c.tp[one], c.fp[other], c.fn[one], c.tn[other]) for name, c in tally.items()})
+            for one, other in ((low, high), (high, low))
+        ]
+        return values, np.min(corners, axis=0), np.max(corners, axis=0)
+
+
+class Found(NamedTuple):
+    key: Any  # None flags nothing
+    value: float
+
+
+def maximise(ranking: Ranking, gauge: Gauge, region: Region | None = None) -> Found | None:
+    """The threshold in `region` with the highest value; among equals, the one that flags fewest."""
+    blocks, floor = None, math.nan
+    if ranking.store.size > 1:
+        promising, floor = _promising(gauge, ranking.boundaries(gauge.measures), ranking.extents[0], region, floor)
+        top = ranking.store.size - 1  # it also tries flagging nothing
+        blocks = [*promising[:top].nonzero()[0].tolist(), top]
+    parts = ranking.map_placed(_contenders, gauge.measures, gauge, region, floor, blocks=blocks)
+    contenders = [found for part in parts for found in part[0]]
+    if not contenders:
+        return None
+    best = max(found.value for found in contenders)
+    least = best - gauge.slack(best, max(part[1] for part in parts))
+    return next(found for found in reversed(contenders) if found.value >= least)
+
+
+def qualifying(ranking: Ranking, gauge: Gauge, floor: float) -> Region:
+    """The thresholds at which the gauge is at least `floor`."""
+    tally = ranking.boundaries(gauge.measures)
+    if ranking.store.size > 1:
+        values, least, most = gauge.bounds(tally)
+        blocks = _undecided(least, most, floor).nonzero()[0].tolist()
+    else:
+        values, blocks = gauge(tally), [0]
+    turns = ranking.map_placed(_turns, gauge.measures, gauge, floor, blocks=blocks)
+    edges = np.concatenate([np.empty(0, ranking.axis.key_type), *(keys for keys, _ in turns)])
+    return Region(edges, np.concatenate([*(inside for _, inside in turns), values[-1:] >= floor]))
+
+
+def _undecided(least: Array, most: Array, floor: float) -> Array:
+    return ~((least >= floor) | (most < floor))
+
+
+def _promising(gauge: Gauge, tally: Tally, keys: Array, region: Region | None, floor: float) -> tuple[Array, float]:
+    """Which stretches, from each key to the next, may hold the winner; and the best value known so far."""
+    values, _, most = gauge.bounds(tally)
+    reached = values[:-1] if region is None else np.where(region.contains(keys), values[:-1], np.nan)
+    best_above = np.fmax.accumulate(np.append(reached, np.nan)[::-1])[::-1]
+    floor = float(np.fmax(floor, best_above[0]))
+    hopeless = (most < floor - gauge.slack(floor)) | (most <= best_above[1:])
+    return ~hopeless if region is None else ~hopeless & region.touches(keys), floor
+
+
+def _narrow(block: Block, outside: Tally, wanted: Callable[[Tally, Array], Array]) -> tuple[Block, Tally]:
+    """The part of a block that spans the wanted stretches, and what lies outside that part."""
+    cuts = block.sparse_cuts(SPARSE_STEP)
+    tally = block.tally(outside, cuts.positives, cuts.negatives)
+    chosen = wanted(tally, cuts.keys).nonzero()[0]
+    first, last = (chosen[0], chosen[-1] + 1) if len(chosen) else (-1, -1)
+    rest = {name: Counts(c.tp[last], c.fp[last], c.fn[first], c.tn[first]) for name, c in tally.items()}
+    return block.between(cuts, first, last), rest
+
+
+def _contenders(
+    block: Block, outside: Tally, gauge: Gauge, region: Region | None, floor: float
+) -> tuple[list[Found], float]:
+    """The block's thresholds that could win, in rising order, and the size of its values up to 1."""
+    is_top = not any(counts.tp or counts.fp for counts in outside.values())
+    nothing = None
+    if gauge.monotone and block.rows > WORTH_NARROWING:
+        if is_top:
+            nothing = gauge(block.tally(outside, *(np.array([len(side)]) for side in block)))[0]
+        block, outside = _narrow(block, outside, lambda tally, keys: _promising(gauge, tally, keys, region, floor)[0])
+    keys, *positions = block.cuts()
+    values = gauge(block.tally(outside, *positions))
+    scale = 1.0 if gauge.scale is not None else min(1.0, np.abs(values[np.isfinite(values)]).max(initial=0.0))
+    # The last value belongs to the next threshold up, so it stands here only for flagging nothing.
+    if not is_top or nothing is not None:
+        values[-1] = np.nan if nothing is None else nothing
+    if region is not None:
+        values[~np.append(region.contains(keys), region.inside[-1])] = np.nan
+    best = float(np.fmax.reduce(values))
+    near = (values >= best - gauge.slack(best)).nonzero()[0]
+    if len(near) > 1:  # keep only those that beat every threshold above them
+        near = near[np.append(values[near[:-1]] > np.maximum.accumulate(values[near[:0:-1]])[::-1], True)]
+    return [Found(keys[at] if at < len(keys) else None, float(values[at])) for at in near.tolist()], scale
+
+
+def _turns(block: Block, outside: Tally, gauge: Gauge, floor: float) -> tuple[Array, Array]:
+    """The keys that differ from the next key up in whether they qualify, and whether they do."""
+    if gauge.monotone and block.rows > WORTH_NARROWING:
+        block, outside = _narrow(block, outside, lambda tally, _: _undecided(*gauge.bounds(tally)[1:], floor))
+    keys, *positions = block.cuts()
+    inside = gauge(block.tally(outside, *positions)) >= floor
+    turns = (inside[:-1] != inside[1:]).nonzero()[0]
+    return keys[turns], inside[turns]
