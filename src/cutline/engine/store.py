@@ -30,6 +30,7 @@ class Store(Protocol):
     axis: Axis
     size: int  # the number of blocks
     weighted: bool  # whether there are sampling weights
+    counted: bool  # whether rows stand for several observations
     group_names: tuple[Any, ...]
 
     def map_blocks(self, function: Callable[..., Result], jobs: Sequence[Job]) -> list[Result]:
@@ -53,7 +54,7 @@ class MemoryStore:
 
     def __init__(self, rows: Rows, axis: Axis, amounts: Mapping[str, Array] | None = None, owned: bool = False):
         self.origin, self.axis, self.group_names = rows.origin, axis, rows.group_names
-        self.weighted = rows.weights is not None
+        self.weighted, self.counted = rows.weights is not None, rows.counts is not None
         self.amounts = amounts or {}
         self.whole = sort_rows(rows, axis, measure_columns(rows, self.amounts))
         self._rows, self._owned = rows, owned

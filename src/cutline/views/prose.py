@@ -1,0 +1,251 @@
+"""A summary in plain words, for people who do not read statistics. Names from the data arrive as they are, so
+each view escapes these sentences as it would any text."""
+
+import math
+from typing import Any
+
+from cutline.engine.metrics import find_metric
+from cutline.version import __version__
+from cutline.views.numbers import count, figure, in_a_sentence, percent, score_span, span
+from cutline.views.summary import Summary
+
+_COMPARISONS = {">=": "at least", ">": "above", "<=": "at most", "<": "below"}
+_METHODS = {
+    "wilson": "Wilson's score method (for F1, applied to TP / (TP + FP + FN))",
+    "dirichlet": "quantiles under a Dirichlet distribution on the four counts, each increased by one half",
+    "jeffreys": "quantiles under a Jeffreys beta distribution for each class's flag rate",
+    "weighted-dirichlet": "quantiles under a Dirichlet distribution matched to the sums of the weights and their squares",
+}
+_AUC_METHODS = {
+    "logit-delong": "DeLong's variance on the logit scale",
+    "logit-delong+newcombe": "DeLong's variance on the logit scale, widened to include Newcombe's score interval",
+    "newcombe": "Newcombe's score method",
+}
+
+
+def describe(summary: Summary) -> dict[str, Any]:
+    """Every sentence at once. One that does not apply is None."""
+    return {
+        "rule": rule(summary),
+        "classes": classes(summary),
+        "why": why(summary),
+        "outcome": outcome(summary),
+        "base_rate": base_rate(summary),
+        "money": money(summary),
+        "expected": expected(summary),
+        "stability": stability(summary),
+        "test": on_test(summary),
+        "constraints": [{"status": v["status"], "text": constraint_status(v, summary)} for v in summary["constraints"]],
+        "worst_group": worst_group(summary),
+        "left_out": left_out(summary),
+        "methods": methods(summary),
+    }
+
+
+def rule(summary: Summary) -> str:
+    point = summary["point"]
+    if math.isinf(point["threshold"]):
+        return "Flag everything" if point["flag_rate"] else "Flag nothing"
+    return f"Flag when {summary['columns']['score'] or 'score'} {point['operator']} {point['threshold_text']}"
+
+
+def classes(summary: Summary) -> str:
+    label = summary["columns"]["label"] or "the label"
+    return f'A case is positive when {label} is "{summary["positive"]}". A flag says that it probably is.'
+
+
+def limit(constraint: str) -> str:
+    """ "precision >= 0.9" as "precision at least 90%"."""
+    name, operator, value = constraint.split()
+    metric = find_metric(name)
+    shown = f"{100 * float(value):.10g}%" if metric.proportion and not metric.per_day else value
+    return f"{in_a_sentence(name)} {_COMPARISONS[operator]} {shown}"
+
+
+def aim(choice: dict[str, Any]) -> str:
+    """What a search looked for, as "the highest recall with precision at least 90%"."""
+    objective = choice["objective"]
+    if objective in ("cost", "function"):
+        words = "the lowest cost" if objective == "cost" else "the highest value of a custom function"
+    else:
+        words = f"the {'highest' if find_metric(objective).higher_is_better else 'lowest'} {in_a_sentence(objective)}"
+    if choice["constraints"]:
+        words += f" with {_listed([limit(constraint) for constraint in choice['constraints']])}"
+    words += " in every group" if choice["every_group"] else ""
+    return words + (f", proved with {100 * choice['guarantee']:g}% confidence" if choice["guarantee"] else "")
+
+
+def why(summary: Summary) -> str:
+    choice = summary["choice"]
+    if choice["objective"] is None:
+        return "This threshold was set by hand, not found by a search."
+    return f"Of all possible thresholds, this one gives {aim(choice)}."
+
+
+def outcome(summary: Summary) -> str:
+    point = summary["point"]
+    parts = []
+    if not math.isnan(point["recall"]):
+        parts.append(f"It catches {percent(point['recall'])} of the positives.")
+    if not math.isnan(point["precision"]):
+        parts.append(f"Of the cases that it flags, {percent(point['precision'])} are positive.")
+    if summary["volume"]:
+        parts.append(f"It flags about {count(point['alerts_per_day'])} of {count(summary['volume'])} cases a day.")
+    else:
+        parts.append(f"It flags {percent(point['flag_rate'])} of all cases.")
+    return " ".join(parts)
+
+
+def base_rate(summary: Summary) -> str:
+    rate = percent(summary["base_rate"])
+    if summary["prevalence"] is None:
+        return (
+            f"The figures assume that {rate} of cases are positive, as in this {'weighted ' * summary['weighted']}data."
+        )
+    own = percent(summary["positives"] / summary["rows"])
+    return f"The figures are for a base rate of {rate}: the negatives are rescaled, as {own} of the rows are positive."
+
+
+def prices(cost: dict[str, Any]) -> str:
+    def price(value: Any) -> str:
+        return "its own amount" if value is None else f'its "{value}"' if isinstance(value, str) else f"{value:,.10g}"
+
+    kinds = {"fn": "a missed positive", "fp": "a false alarm", "tp": "a correct flag"}
+    return _listed([f"{kind} costs {price(cost[cell])}" for cell, kind in kinds.items() if cost[cell] != 0])
+
+
+def money(summary: Summary) -> str | None:
+    if (cost := summary["choice"]["cost"]) is None:
+        return None
+    point, unit = summary["point"], "a day" if summary["volume"] else "a case"
+    saved = f"{figure('savings', abs(point['savings']))} {'less' if point['savings'] >= 0 else 'more'}"
+    words = f"If {prices(cost)}, the cost is {figure('cost', point['cost'])} {unit}: {saved} than flagging nothing."
+    by_amount = not isinstance(cost["fn"], int | float)
+    return words + (f" It catches {percent(point['amount_caught'])} of the amount at stake." if by_amount else "")
+
+
+def headline_metrics(summary: Summary) -> list[str]:
+    """The objective and the constrained metrics, then precision and recall."""
+    objective = summary["choice"]["objective"]
+    named = [] if objective in (None, "function") else [objective]
+    return list(dict.fromkeys([*named, *(v["metric"] for v in summary["constraints"]), "precision", "recall"]))
+
+
+def expected(summary: Summary) -> str | None:
+    validation = summary["validation"]
+    if summary["choice"]["objective"] is None:
+        return None
+    caveat = "A threshold always looks a little better on the rows that it was chosen on."
+    if validation is None:
+        return None if summary["test"] else f"{caveat} That was not corrected for here."
+    figures = [
+        f"{in_a_sentence(name)} of about {figure(name, validation['expected'][name])} "
+        f"({figure(name, summary['point'][name])} here)"
+        for name in headline_metrics(summary)
+        if not math.isnan(validation["expected"][name])
+    ]
+    return f"{caveat} On new data, expect {_listed(figures)}." if figures else None
+
+
+def stability(summary: Summary) -> str | None:
+    validation = summary["validation"]
+    if validation is None or summary["choice"]["objective"] is None:
+        return None
+    ends = validation["threshold_interval"]
+    words = f"The choice was repeated on {validation['resamples']:,} resamples of the rows."
+    if validation["infeasible_rate"] < 1:
+        words += f" In 95% of them the threshold fell from {score_span(ends['low'], ends['high'])}."
+        if validation["failure_rates"]:
+            words += f" In {validation['failure_rate']:.0%} it then missed a constraint."
+    if validation["infeasible_rate"]:
+        words += f" In {max(validation['infeasible_rate'], 0.01):.0%} no threshold qualified."
+    return words
+
+
+def on_test(summary: Summary) -> str | None:
+    if (test := summary["test"]) is None:
+        return None
+    figures = [f"{in_a_sentence(name)} is {figure(name, test['point'][name])}" for name in headline_metrics(summary)]
+    return f"On {test['rows']:,} test rows that played no part in the choice, {_listed(figures)}."
+
+
+def constraint_status(verdict: dict[str, Any], summary: Summary) -> str:
+    name, status, words = verdict["metric"], verdict["status"], limit(verdict["constraint"])
+    value = f"It is {figure(name, verdict['value'])}"
+    value += " here" if verdict["group"] is None else f' in the deciding group, "{verdict["group"]}"'
+    confidence = f"{100 * (summary.get('choice', {}).get('guarantee') or 0.95):g}%"
+    said = {
+        "proved": f"proved with {confidence} confidence. {value}.",
+        "not proved": f"met, but not proved. {value}, and chance alone could put new data on the wrong side.",
+        "not met": f"not met. {value}.",
+    }
+    return f"{words[0].upper()}{words[1:]}: {said[status]}"
+
+
+def worst_group(summary: Summary) -> str | None:
+    if (groups := summary["groups"]) is None:
+        return None
+    name, worst = groups["worst_by"], groups["groups"][0]
+    return (
+        f'Of {len(groups["groups"]):,} groups, "{worst["name"]}" ({worst["rows"]:,} rows) fares worst: its '
+        f"{in_a_sentence(name)} is {figure(name, worst[name])} (95% interval {span(name, worst['intervals'][name])}), "
+        f"against {figure(name, summary['point'][name])} overall."
+    )
+
+
+def left_out(summary: Summary) -> str | None:
+    reasons = {"missing": "a missing value", "other_labels": "another label"}
+    parts = [f"{n:,} row{'s' * (n > 1)} with {reasons[key]}" for key, n in summary["left_out"].items() if n]
+    return f"Left out: {_listed(parts)}." if parts else None
+
+
+def methods(summary: Summary) -> str:
+    """A paragraph fit for a paper."""
+    choice, intervals, point = summary["choice"], summary["intervals"], summary["point"]
+    side = "below" if summary["lower_is_positive"] else "above"
+    parts = [
+        f"We analysed {summary['rows']:,} observations ({summary['positives']:,} positive, {summary['negatives']:,} "
+        f"negative) with cutline {__version__}, classifying a score at or {side} {point['threshold_text']} as positive.",
+        left_out(summary),
+        "Observations were weighted by their sampling weights." if summary["weighted"] else None,
+        summary["prevalence"] and f"Negatives were reweighted to a prevalence of {100 * summary['prevalence']:g}%.",
+    ]
+    if choice["objective"] is None:
+        parts.append("The threshold was set without a search.")
+    else:
+        parts.append(
+            f"The threshold was chosen from all observed scores to give {aim(choice)}; among equal optima, the one "
+            "that flags fewest was taken."
+        )
+    parts.append(choice["cost"] and f"We assumed that {prices(choice['cost'])}.")
+    if choice["guarantee"]:
+        parts.append(
+            "Constraints were tested with exact one-sided binomial tests (for precision, in fixed sequences from "
+            "several starting thresholds), with the error rate split equally among them."
+        )
+    used = dict.fromkeys(intervals[name]["method"] for name in ("recall", "precision", "f1", "mcc"))
+    first, *rest = (_METHODS[method] for method in used)
+    parts.append(
+        f"At the threshold, 95% confidence intervals for {'proportions' if rest else 'all metrics'} use {first}"
+        + "".join(f", and those for other metrics use {method}" for method in rest)
+        + ("; they take the threshold as fixed." if choice["objective"] else ".")
+    )
+    area = "Wilson's method" if intervals["average_precision"]["method"].startswith("wilson") else "the logit method"
+    widened = ", widened for scarce negatives" * intervals["average_precision"]["method"].endswith("negatives")
+    parts.append(
+        f"The area under the ROC curve counts ties as one half, with an interval from "
+        f"{_AUC_METHODS[intervals['auc']['method']]}. Average precision is the step-wise sum, with an interval from "
+        f"{area} on the number of positives{widened}."
+    )
+    if validation := summary["validation"]:
+        parts.append(
+            f"Optimism was corrected with the .632 bootstrap, repeating the whole choice on {validation['resamples']:,} "
+            f"resamples stratified by class (seed {validation['seed']})."
+        )
+    if summary["test"]:
+        parts.append(f"The threshold was then applied unchanged to {summary['test']['rows']:,} test observations.")
+    return " ".join(part for part in parts if part)
+
+
+def _listed(items: list[str]) -> str:
+    return " and ".join([", ".join(items[:-1]), items[-1]] if len(items) > 2 else items)
