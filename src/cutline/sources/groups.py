@@ -1,5 +1,6 @@
 """Number the groups of `by` in sorted order."""
 
+import re
 from collections.abc import Iterable
 from numbers import Real
 from typing import Any
@@ -8,6 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cutline.sources.categories import Categories, as_categories
+
+PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
+
+
+def as_groups(values: Any, *, from_file: bool) -> Categories:
+    """Text files have no types, so a cell such as 3 names the same group as it would in Parquet. 03 stays text."""
+    codes, found = as_categories(values, "by")
+    if from_file:
+        found = [int(v) if isinstance(v, str) and PLAIN_INTEGER.fullmatch(v.strip()) else v for v in found]
+    return Categories(codes, found)
 
 
 def group_name(value: Any) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 from cutline.errors import InputError
 from cutline.sources.checks import Fault, keep, number_faults, refusal
-from cutline.sources.choosing import find_column
+from cutline.sources.names import find_column
 from cutline.sources.numbers import Context, as_numbers
 from cutline.sources.table import Table, position_place
 from cutline.sources.vectors import is_a
@@ -20,9 +21,9 @@ if TYPE_CHECKING:
     import polars as pl
 
 
-def shared_index(columns: dict[str, Any], index: Any = None) -> Any:
+def shared_index(columns: Iterable[tuple[str, Any]], index: Any = None) -> Any:
     """The pandas index that the columns have in common. Rows are matched by position, so it must be one index."""
-    for role, values in columns.items():
+    for role, values in columns:
         if type(values) is not np.ndarray and (is_a(values, "pandas", "Series") or is_a(values, "pandas", "DataFrame")):
             if index is not None and len(index) == len(values) and not index.equals(values.index):
                 raise InputError(
@@ -46,15 +47,14 @@ class Others:
 
     def numbers(self, column: Any) -> NDArray[np.float64]:
         if not isinstance(column, str):
-            shared_index({"cost": column}, self.index)
-            return self._checked(column, Context("cost", None, position_place))
+            shared_index([("cost", column)], self.index)
+            return self._checked(column, Context("cost", None, position_place, self.markers))
         if self.table is None:
             raise InputError(f"{quote(column)} names a column, but there is no `data`. Give an array instead.")
         name = find_column(self.table, column, None)
         if name not in self._loaded:
-            values = self.table.load([name])[name]
-            context = Context("cost", name, self.table.place, self.markers, self.table.comma_locale)
-            self._loaded[name] = self._checked(values, context)
+            values = self.table.load({name: "cost"})[name]
+            self._loaded[name] = self._checked(values, self.table.context("cost", name))
         return self._loaded[name]
 
     def _checked(self, values: Any, context: Context) -> NDArray[np.float64]:

@@ -1,17 +1,38 @@
 """From a request to checked rows."""
 
 from collections.abc import Sequence
-from copy import copy
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from cutline.errors import InputError
 from cutline.sources.categories import as_categories
-from cutline.sources.checks import Columns, conclude, markers_of, sift
-from cutline.sources.groups import number_groups, present_values, sorted_names
+from cutline.sources.checks import Columns, conclude, markers_of, rule_of, sift
+from cutline.sources.groups import as_groups, number_groups, present_values, sorted_names
+from cutline.sources.names import find_column, matching_columns
 from cutline.sources.numbers import Context, as_numbers
+from cutline.sources.opening import open_table
 from cutline.sources.others import Others, shared_index
 from cutline.sources.rows import Origin, Request, Rows
-from cutline.sources.table import position_place
+from cutline.sources.table import Table, position_place
+from cutline.sources.wording import quote
+
+
+class Plan(NamedTuple):
+    """Each column that is wanted: as its name in the table, as an array, or None."""
+
+    label: Any
+    scores: Sequence[Any]
+    weights: Any
+    counts: Any
+    by: Any
+    score_was_found: bool = False
+
+    def by_role(self) -> list[tuple[str, Any]]:
+        pairs = [("score", score) for score in self.scores]
+        pairs += [("weights", self.weights), ("counts", self.counts), ("label", self.label), ("by", self.by)]
+        return [pair for pair in pairs if pair[1] is not None]
 
 
 def read(request: Request) -> Rows:
@@ -21,32 +42,119 @@ def read(request: Request) -> Rows:
 
 def read_models(request: Request, scores: Sequence[Any]) -> list[Rows]:
     """Read several score columns at once. A row that is dropped for one is dropped for all."""
-    origin = Origin("")
-    index = shared_index({"label": request.label, "score": scores[0], "weights": request.weights})
+    markers = markers_of(request)
+    table = None if request.data is None else open_table(request.data, request.sheet, markers)
+    plan = make_plan(table, request, scores)
+    index = shared_index(plan.by_role(), table and table.index)
+    columns = load_columns(table, plan, markers)
+    is_positive, values, weights, counts, by, kept, findings = sift(columns, request)
+    conclude(findings, request, columns.origin)
+    if plan.score_was_found:
+        refuse_two_valued(values[0], plan.scores[0])
+    names = () if by is None else sorted_names(present_values(by))
+    groups = None if by is None else number_groups(by, names)
+    others = Others(table, findings.total, kept, markers, index)
+    origins = [columns.origin] + [replace(columns.origin, score=name) for name in columns.score_names[1:]]
+    return [
+        Rows(is_positive, column, origin, others, weights, counts, groups, names, kept)
+        for column, origin in zip(values, origins, strict=True)
+    ]
 
-    def numbers(values, role):
-        return None if values is None else as_numbers(values, Context(role, None, position_place))
+
+def make_plan(table: Table | None, request: Request, scores: Sequence[Any]) -> Plan:
+    """Settle which columns are meant."""
+    if table is None:
+        if scores[0] is None or (request.label is None and not request.label_optional):
+            raise InputError("Give the `label` and `score` of each row, or a table or file as `data`.")
+        return Plan(request.label, scores, request.weights, request.counts, request.by)
+
+    def named(column: Any, option: str) -> Any:
+        return find_column(table, column, option) if isinstance(column, str | int) else column
+
+    label_is_absent = isinstance(request.label, str | int) and not matching_columns(table, request.label)
+    plan = Plan(
+        None if request.label_optional and label_is_absent else named(request.label, "label"),
+        [named(score, "score") for score in scores],
+        named(request.weights, "weights"),
+        named(request.counts, "counts"),
+        named(request.by, "by"),
+    )
+    if request.label is None or scores[0] is None:
+        plan = _find_the_rest(table, plan, request)
+    if isinstance(plan.label, str) and any(isinstance(score, str) and score == plan.label for score in plan.scores):
+        raise InputError(f"The column {quote(plan.label)} cannot be both `label` and `score`. Name two columns.")
+    return plan
+
+
+def _find_the_rest(table: Table, plan: Plan, request: Request) -> Plan:
+    from cutline.sources.choosing import choose, profiles_of, unclear
+
+    profiles = profiles_of(table)
+    if not any(profile.cells for profile in profiles.values()):
+        raise InputError(f"{table.source or 'The data'} has no rows. Give at least one label and score.")
+    label, score = _name(plan.label), _name(plan.scores[0])
+    taken = {_name(column) for _, column in plan.by_role()} - {label, score}
+    choice = choose(
+        {name: p for name, p in profiles.items() if name not in taken}, label, score, rule_of(request).positive
+    )
+    doubts = []
+    if request.label is None:
+        plan = plan._replace(label=choice.label)
+        if choice.label is None and (choice.label_candidates or not request.label_optional):
+            doubts.append("label")
+    if plan.scores[0] is None:
+        plan = plan._replace(scores=[choice.score], score_was_found=True)
+        if choice.score is None:
+            doubts.append("score")
+    if doubts:
+        raise unclear(table, choice, doubts)
+    return plan
+
+
+def refuse_two_valued(scores: Any, name: str) -> None:
+    """The first rows of a long file cannot show that a column is a hard prediction."""
+    if len(np.unique(scores[:1000])) <= 2 and len(np.unique(scores)) <= 2:
+        message = f"The only column that could be the score, {quote(name)}, has at most two values."
+        raise InputError(f"{message} If it is the one, name it as `score`.", {"score": name})
+
+
+def _name(column: Any) -> str | None:
+    return column if isinstance(column, str) else None
+
+
+def load_columns(table: Table | None, plan: Plan, markers: tuple[str, ...]) -> Columns:
+    """Load the plan's columns from a table, or from one partition of it."""
+    origin, place, loaded = Origin(""), position_place, {}
+    score_names = [_name(score) for score in plan.scores]
+    if table is not None:
+        origin = Origin("", None, table.source, table.files, _name(plan.label), score_names[0])
+        origin.weights, origin.counts, origin.by = _name(plan.weights), _name(plan.counts), _name(plan.by)
+        origin.warnings, place = table.warnings, table.place  # type: ignore[assignment]
+        loaded = table.load({name: role for role, name in plan.by_role() if isinstance(name, str)})
+
+    def values(column: Any) -> Any:
+        return loaded.get(column, column) if isinstance(column, str) else column
+
+    def numbers(column: Any, role: str) -> Any:
+        context = Context(role, None, place, markers) if table is None else table.context(role, _name(column))
+        return as_numbers(values(column), context)
 
     columns = Columns(
-        None if request.label is None else as_categories(request.label, "label"),
-        [numbers(score, "score") for score in scores],
-        numbers(request.weights, "weights"),
-        numbers(request.counts, "counts"),
-        None if request.by is None else as_categories(request.by, "by"),
-        [None] * len(scores),
+        None if plan.label is None else as_categories(values(plan.label), "label"),
+        [numbers(score, "score") for score in plan.scores],
+        None if plan.weights is None else numbers(plan.weights, "weights"),
+        None if plan.counts is None else numbers(plan.counts, "counts"),
+        None if plan.by is None else as_groups(values(plan.by), from_file=bool(table and table.source)),
+        score_names,
         origin,
-        position_place,
+        place,
     )
-    if len({len(c[0]) for c in (columns.label, *columns.scores, columns.weights, columns.counts, columns.by) if c}) > 1:
-        raise InputError("The columns differ in length.")
-    sifted = sift(columns, request)
-    conclude(sifted.findings, request, origin)
-    names = sorted_names(present_values(sifted.by)) if sifted.by else ()
-    groups = number_groups(sifted.by, names) if sifted.by else None
-    others = Others(None, sifted.findings.total, sifted.kept, markers_of(request), index)
-    return [
-        Rows(
-            sifted.is_positive, values, copy(origin), others, sifted.weights, sifted.counts, groups, names, sifted.kept
-        )
-        for values in sifted.scores
+    present = [
+        column for column in (*columns.scores, columns.weights, columns.counts, columns.label, columns.by) if column
     ]
+    if len({len(column[0]) for column in present}) > 1:
+        lengths = (
+            f"`{role}` has {len(column[0]):,}" for (role, _), column in zip(plan.by_role(), present, strict=True)
+        )
+        raise InputError(f"The columns differ in length: {', '.join(lengths)}. Give one value for each row.")
+    return columns

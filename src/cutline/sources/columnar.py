@@ -1,0 +1,52 @@
+"""Parquet and Arrow files, any number of them in one scan."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import polars as pl
+
+from cutline.errors import InputError
+from cutline.sources.frames import Query
+from cutline.sources.storage import File
+from cutline.sources.wording import one_line
+
+FAILURES = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError)
+
+
+def scan(kind: str, files: Sequence[File], partitioned: bool) -> pl.LazyFrame:
+    sources: list[Any] = [file.for_polars() for file in files]
+    if kind == "Arrow stream":
+        return pl.read_ipc_stream(sources[0]).lazy()
+    scanner = pl.scan_parquet if kind == "Parquet" else pl.scan_ipc
+    return scanner(sources, glob=False, hive_partitioning=partitioned)
+
+
+class Columnar(Query):
+    """With `partitioned`, folders named like month=3 add a column."""
+
+    first_row = 1
+
+    def __init__(self, kind: str, parts: Sequence[File], partitioned: bool = False) -> None:
+        self.kind, self.parts, self.partitioned = kind, parts, partitioned
+        try:
+            super().__init__(scan(kind, parts, partitioned))
+        except FAILURES as error:
+            raise parts[0].damaged(kind, error) from error
+
+    def collect(self, query: pl.LazyFrame) -> pl.DataFrame:
+        for file in self.parts:
+            file.check_unchanged()
+        try:
+            return query.collect()
+        except FAILURES as error:
+            if len(self.parts) == 1:
+                raise self.parts[0].damaged(self.kind, error) from error
+            raise InputError(f"The files cannot be read as one table ({one_line(error)}). Give fewer.") from error
+
+    def place(self, position: int) -> str:
+        for file in self.parts[:-1]:
+            rows = scan(self.kind, [file], False).select(pl.len()).collect().item()
+            if position < rows:
+                return f"row {position + 1:,} of {file.name}"
+            position -= rows
+        return f"row {position + self.first_row:,} of {self.parts[-1].name}"

@@ -1,0 +1,187 @@
+"""CSV and its kin.
+
+Polars reads a file that has one whole row on each line. Any other file goes through Python's csv module, which is
+slower but skips blank lines and comments, follows quotes across lines, and knows the line of every row.
+"""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from cutline.errors import InputError
+from cutline.sources.dialect import Dialect, find_dialect, split_rows
+from cutline.sources.frames import rows_at
+from cutline.sources.layout import INTEGER, ROWS_STUDIED, is_filler, refuse_total
+from cutline.sources.regularity import count_regular_lines
+from cutline.sources.storage import HEAD_BYTES, Buffer, File, as_utf8, is_utf8
+from cutline.sources.table import CATEGORICAL_ROLES, Sample, Table
+from cutline.sources.wording import counted, quote
+
+BATCH_ROWS = 50_000
+TAIL_BYTES = 1 << 16
+PLAIN_FLOAT = re.compile(r"[-+]?\d*\.?\d*(e[-+]?\d+)?", re.ASCII | re.IGNORECASE)
+COULD_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
+
+
+class Delimited(Table):
+    """A whole file or, with `span`, the lines between two byte offsets."""
+
+    span: tuple[int, int] | None = None
+    line_per_row = False
+
+    def __init__(self, file: File, markers: tuple[str, ...], like: Dialect | None = None) -> None:
+        """A file that starts with the very header of `like` has its dialect, which saves studying each of many."""
+        self.file, self.markers = file, markers
+        head = file.head()
+        self.is_utf8 = is_utf8(head)
+        if like is None or not like.layout.has_header or not like.first_rows or not head.startswith(like.preamble):
+            like = self._study(head)
+        self.dialect = like
+        self.columns, self.warnings, self.comma_locale = like.layout.columns, like.layout.warnings, like.comma_locale
+
+    def _study(self, head: bytes) -> Dialect:
+        size = HEAD_BYTES
+        while len(head) == size and head.count(b"\n") + head.count(b"\r") < ROWS_STUDIED and size < 1 << 26:
+            size *= 4
+            head = self.file.head(size)
+        is_whole = len(head) < size
+        return find_dialect(as_utf8(head, self.file.name), is_whole, self.file.name, self.markers)
+
+    def sample(self) -> Sample:
+        rows = [row for row in self.dialect.first_rows if len(row) == len(self.columns)]
+        if len(rows) < len(self.dialect.first_rows):
+            list(islice(self._rows(), len(self.dialect.first_rows)))  # a ragged line explains more than its effects
+        return {name: [row[index] for row in rows] for index, name in enumerate(self.columns)}
+
+    def content(self) -> tuple[Buffer, int, int]:
+        """UTF-8 text, and where the lines of data start and stop in it."""
+        buffer = self.file.buffer()
+        if not self.is_utf8:
+            buffer = as_utf8(bytes(buffer), self.file.name)
+        if self.span is not None:
+            return buffer, *self.span
+        start = len(self.dialect.preamble)
+        tail = buffer[max(start, len(buffer) - TAIL_BYTES) :]
+        filled = len(tail.rstrip(b" \t\r\n" + self.dialect.separator.encode()))
+        stop = len(buffer) - len(tail) + (tail.find(b"\n", filled) + 1 or len(tail)) if filled else len(buffer)
+        last_line = tail[:filled].rpartition(b"\n")[2].rpartition(b"\r")[2].decode(errors="replace")
+        for _, last_row in split_rows([last_line], self.dialect.separator, strict=False):
+            refuse_total(last_row, self.dialect.first_rows, self.file.name)
+        return buffer, min(start, stop), stop
+
+    def load(self, roles: Mapping[str, str]) -> dict[str, Any]:
+        frame = self._load_regular(roles) if self.dialect.suits_polars else None
+        self.line_per_row = frame is not None
+        if frame is None:
+            frame = self._frame_of(self._rows(), list(roles))
+        return frame.to_dict()
+
+    def _load_regular(self, roles: Mapping[str, str]) -> pl.DataFrame | None:
+        content = self.content()
+        lines = count_regular_lines(*content, self.dialect.separator, len(self.columns))
+        if not lines:
+            return None
+        # The first rows only suggest a type. A later cell that does not fit is an error here, never a rounded value.
+        likely = {name: self._likely_type(name, role) for name, role in roles.items()}
+        attempts = [likely, dict.fromkeys(roles, pl.String)] if set(likely.values()) != {pl.String} else [likely]
+        for types in attempts:
+            with suppress(pl.exceptions.PolarsError):
+                frame = self._scan(content, types).select(list(roles)).collect()
+                spare = content[0][content[2] :].splitlines()
+                if frame.height != lines + len(spare) or _may_hold_filler(frame := frame.head(lines)):
+                    return None
+                return frame
+        return None
+
+    def _likely_type(self, name: str, role: str) -> type[pl.DataType]:
+        index = self.columns.index(name)
+        cells = {row[index] for row in self.dialect.first_rows[:ROWS_STUDIED] if len(row) > index}
+        if role in CATEGORICAL_ROLES:
+            return pl.Int8 if role == "label" and cells <= {"0", "1", "-1", "+1"} else pl.String
+        if not all(map(PLAIN_FLOAT.fullmatch, cells)):
+            return pl.String
+        if self.comma_locale and all(INTEGER.fullmatch(cell) or COULD_BE_THOUSANDS.fullmatch(cell) for cell in cells):
+            return pl.String
+        return pl.Int64 if all(map(INTEGER.fullmatch, cells - {""})) else pl.Float64
+
+    def _scan(self, content: tuple[Buffer, int, int], types: Mapping[str, type[pl.DataType]]) -> pl.LazyFrame:
+        buffer, start, stop = content
+        source: str | bytes = buffer if isinstance(buffer, bytes) else self.file.for_polars()
+        return pl.scan_csv(
+            source if self.span is None else buffer[start:stop],
+            has_header=False,
+            separator=self.dialect.separator,
+            skip_lines=self.dialect.first_line - 1 if self.span is None else 0,
+            schema={name: types.get(name, pl.String) for name in self.columns},
+            glob=False,
+        )
+
+    def _rows(self) -> Iterator[tuple[int, list[str]]]:
+        """Each row of data, with the number of lines of data before it."""
+        buffer, start, stop = self.content()
+        lines = io.TextIOWrapper(io.BytesIO(as_utf8(buffer[start:stop], self.file.name)), "utf-8", "replace", "")
+        width, before = len(self.columns), -1
+        try:
+            for before, row in split_rows(lines, self.dialect.separator, strict=True):
+                if len(row) == width and row[0][:1].isalnum():
+                    yield before, row
+                elif not is_filler(row):
+                    if len(row) != width:
+                        raise self._ragged(before, row)
+                    yield before, row
+        except csv.Error as error:
+            raise InputError(
+                f"The row {'after' if before >= 0 else 'at'} {self._line(max(before, 0))} has a quote that is never "
+                'closed, or is out of place. Check that the file is not truncated, and write a quote in a cell as "".'
+            ) from error
+
+    def _ragged(self, before: int, row: list[str]) -> InputError:
+        if len(row) < len(self.columns):
+            remedy = "Complete or delete the line; if it is the last, the file may be truncated."
+        else:
+            remedy = f"Put quotes round any cell that holds {quote(self.dialect.separator)}."
+        return InputError(
+            f"There {'is' if len(row) == 1 else 'are'} {counted(len(row), 'cell')} at {self._line(before)}, but the table"
+            f" has {counted(len(self.columns), 'column')}: {quote(self.dialect.separator.join(row))}. {remedy}"
+        )
+
+    def _frame_of(self, rows: Iterator[tuple[int, list[str]]], names: Sequence[str]) -> pl.DataFrame:
+        indexes = {name: self.columns.index(name) for name in names}
+        batches = [pl.DataFrame(schema=dict.fromkeys(names, pl.String))]
+        while batch := [row for _, row in islice(rows, BATCH_ROWS // len(self.columns) + 1)]:
+            cells = {name: [row[index] for row in batch] for name, index in indexes.items()}
+            batches.append(pl.DataFrame(cells, schema=batches[0].schema))
+        return pl.concat(batches, rechunk=True)
+
+    def details(self, positions: NDArray[np.intp]) -> pl.DataFrame:
+        if self.line_per_row:
+            return rows_at(self._scan(self.content(), {}), positions).collect()
+        chosen = set(positions.tolist())
+        rows = (row for position, row in enumerate(self._rows()) if position in chosen)
+        return self._frame_of(islice(rows, len(chosen)), self.columns)
+
+    def place(self, position: int) -> str:
+        return self._line(position if self.line_per_row else next(islice(self._rows(), position, None))[0])
+
+    def _line(self, before: int) -> str:
+        first = self.dialect.first_line
+        if self.span is not None:
+            buffer, start, _ = self.content()
+            first = 1 + sum(buffer[at : min(at + (1 << 24), start)].count(b"\n") for at in range(0, start, 1 << 24))
+        return f"line {first + before} of {self.file.name}"
+
+
+def _may_hold_filler(frame: pl.DataFrame) -> bool:
+    """A row with nothing in the loaded columns may be a row of bare separators, or a comment."""
+    if not any(column.has_nulls() for column in frame):
+        return False
+    empty = pl.all().is_null() | pl.all().cast(pl.String).str.contains(r"^(\s*$|# )")
+    return bool(frame.filter(pl.any_horizontal(pl.all().is_null())).select(pl.all_horizontal(empty).any()).item())
