@@ -4,7 +4,7 @@
 runs. In memory there is one run; on a cluster there is one for each partition.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -34,11 +34,10 @@ class Columns(NamedTuple):
     """Unchecked columns of equal length."""
 
     label: Categories | None
-    scores: list[Numbers]
+    scores: list[tuple[str | None, Numbers]]  # each with its name
     weights: Numbers | None
     counts: Numbers | None
     by: Categories | None
-    score_names: Sequence[str | None]
     origin: Origin  # the names of the other columns
     place: Callable[[int], str]
 
@@ -108,7 +107,7 @@ def _all_finite(values: NDArray[Any]) -> bool:
 def sift(columns: Columns, request: Request) -> Sifted:
     """Find the positives, and leave out the rows that the options leave out."""
     rule, names = rule_of(request), columns.origin
-    total = len(columns.scores[0].values)
+    total = len(columns.scores[0][1].values)
     findings = Findings(total, total)
     suspects: list[tuple[str, str | None, str, Mask]] = []
     left_out = None
@@ -127,7 +126,7 @@ def sift(columns: Columns, request: Request) -> Sifted:
         if Role.LEFT_OUT in roles:
             left_out = columns.label.rows_with([role is Role.LEFT_OUT for role in roles])
 
-    for name, scores in zip(columns.score_names, columns.scores, strict=True):
+    for name, scores in columns.scores:
         suspects += [("score", name, *fault) for fault in number_faults(scores, "score").items()]
     weightless = []
     for role, name, sizes in (("weights", names.weights, columns.weights), ("counts", names.counts, columns.counts)):
@@ -158,7 +157,7 @@ def sift(columns: Columns, request: Request) -> Sifted:
 
     return Sifted(
         keep(is_positive, kept),
-        [keep(scores.values, kept) for scores in columns.scores],
+        [keep(scores.values, kept) for _, scores in columns.scores],
         columns.weights and keep(columns.weights.values, kept).astype(np.float64, copy=False),
         columns.counts and keep(columns.counts.values, kept).astype(np.int64, copy=False),
         columns.by and Categories(keep(columns.by.codes, kept), columns.by.values),

@@ -119,8 +119,8 @@ def _side(profile: Profile, label: Profile | None, positive: str | None) -> int:
         words = words_in(text)
         return any(profile.words[at : at + len(words)] == words for at in range(len(profile.words))) and bool(words)
 
-    if len(profile.words) == 1 and profile.words[0].isdecimal() and profile.words[0] != "0":
-        return 0  # a position, in a file without a header
+    if profile.name.isdecimal() and profile.name != "0":
+        return -(key == "0" and profile.name == "1")  # a position in a file without a header, or the second column of predict_proba
     if key is None:
         return -any(map(mentions, labels))
     for named in sorted({key, *labels}, key=len, reverse=True):
@@ -144,6 +144,8 @@ def _is_sound(profile: Profile) -> bool:
 def _clear_score(candidates: list[Profile], sides: dict[str, int], others: list[Profile]) -> str | None:
     sound = list(filter(_is_sound, candidates))
     fitting = [profile for profile in sound if _is_named_score(profile) or sides[profile.name]]
+    if len(fitting) == 1 and sides[fitting[0].name] < 0:
+        fitting += [profile for profile in sound if profile is not fitting[0] and profile.complements(fitting[0])]
     if len(fitting) == 2 and fitting[0].complements(fitting[1]):
         fitting = [p for p in fitting if sides[p.name] > 0] or [p for p in fitting if not sides[p.name]]
     elif not fitting and len(sound) == 1 and (sound[0].is_probability or len(others) == 1):

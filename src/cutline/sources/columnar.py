@@ -10,13 +10,16 @@ from cutline.sources.frames import Query
 from cutline.sources.storage import File
 from cutline.sources.wording import one_line
 
+END_OF_STREAM = b"\xff\xff\xff\xff\0\0\0\0"
 FAILURES = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError)
 
 
 def scan(kind: str, files: Sequence[File], partitioned: bool) -> pl.LazyFrame:
     sources: list[Any] = [file.for_polars() for file in files]
     if kind == "Arrow stream":
-        return pl.read_ipc_stream(sources[0]).lazy()
+        if files[0].buffer()[-len(END_OF_STREAM) :] != END_OF_STREAM:
+            raise files[0].damaged(kind, EOFError("it has no end mark"))
+        return pl.read_ipc_stream(files[0].head(-1)).lazy()
     scanner = pl.scan_parquet if kind == "Parquet" else pl.scan_ipc
     return scanner(sources, glob=False, hive_partitioning=partitioned)
 

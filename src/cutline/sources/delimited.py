@@ -91,8 +91,8 @@ class Delimited(Table):
             return None
         # The first rows only suggest a type. A later cell that does not fit is an error here, never a rounded value.
         likely = {name: self._likely_type(name, role) for name, role in roles.items()}
-        attempts = [likely, dict.fromkeys(roles, pl.String)] if set(likely.values()) != {pl.String} else [likely]
-        for types in attempts:
+        as_text: dict[str, type[pl.DataType]] = dict.fromkeys(roles, pl.String)
+        for types in [likely] if likely == as_text else [likely, as_text]:
             with suppress(pl.exceptions.PolarsError):
                 frame = self._scan(content, types).select(list(roles)).collect()
                 spare = content[0][content[2] :].splitlines()
@@ -149,8 +149,8 @@ class Delimited(Table):
         else:
             remedy = f"Put quotes round any cell that holds {quote(self.dialect.separator)}."
         return InputError(
-            f"There {'is' if len(row) == 1 else 'are'} {counted(len(row), 'cell')} at {self._line(before)}, but the table"
-            f" has {counted(len(self.columns), 'column')}: {quote(self.dialect.separator.join(row))}. {remedy}"
+            f"The table has {counted(len(self.columns), 'column')}, but {self._line(before)} has "
+            f"{counted(len(row), 'cell')}: {quote(self.dialect.separator.join(row))}. {remedy}"
         )
 
     def _frame_of(self, rows: Iterator[tuple[int, list[str]]], names: Sequence[str]) -> pl.DataFrame:

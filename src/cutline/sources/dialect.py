@@ -46,7 +46,7 @@ def find_dialect(head: bytes, is_whole: bool, name: str, markers: Sequence[str])
         numbered.pop()
     # With spaces for separators, the # before NumPy's header would be a cell of its own.
     rows = [["# " + row[1], *row[2:]] if separator == " " and row[:-1][:1] == ["#"] else row for _, row in numbered]
-    row_names = separator != "," or lines[len(lines) // 2].startswith('"')
+    row_names = separator != "," or all(line.startswith('"') for line in lines[:3])
     layout = find_layout(rows, markers, row_names=row_names)
     if layout is None:
         raise InputError(f"{name} is empty. Give a file with a label and a score in each row.")

@@ -50,9 +50,7 @@ class Arrays(Table):
 
         def series(cells: list[Any]) -> pl.Series:
             plain = {type(cell) for cell in cells} in ({int}, {float}, {bool})
-            return (
-                pl.Series(cells, strict=False) if plain else pl.Series([t or None for t in as_text(cells)], dtype=str)
-            )
+            return pl.Series(cells if plain else [text or None for text in as_text(cells)], strict=False)
 
         columns = {name: series(self._cells(name, positions)) for name in self.columns}
         return pl.DataFrame({name: cells for name, cells in columns.items() if len(cells) == len(positions)})
@@ -65,9 +63,8 @@ class Query(Table):
         self.identity = frame if identity is None else identity
         names = frame.collect_schema().names()
         self.columns = column_names(names)
-        self.frame = (
-            frame.clone() if names == self.columns else frame.rename(dict(zip(names, self.columns, strict=True)))
-        )
+        renamed = {old: new for old, new in zip(names, self.columns, strict=True) if old != new}
+        self.frame = frame.rename(renamed) if renamed else frame.clone()
 
     def collect(self, query: pl.LazyFrame) -> pl.DataFrame:
         import polars as pl
@@ -78,7 +75,9 @@ class Query(Table):
             raise InputError(f"The query given as `data` failed: {one_line(error)}. Correct the query.") from error
 
     def load(self, roles: Mapping[str, str]) -> dict[str, Any]:
-        if is_a(self.frame, "polars", "DataFrame"):
+        import polars as pl
+
+        if isinstance(self.frame, pl.DataFrame):
             return {name: self.frame[name] for name in roles}
         return self.collect(self.frame.lazy().select(list(roles))).to_dict()
 
@@ -91,7 +90,7 @@ class Query(Table):
 
 
 class LazyQuery(Query):
-    """A join or a group-by may give its rows in another order each time, so later runs are checked against the first."""
+    """A join or a group-by may order its rows anew each time, so later runs are checked against the first."""
 
     first_run: pl.DataFrame | None = None
 

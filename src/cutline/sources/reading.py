@@ -54,7 +54,7 @@ def read_models(request: Request, scores: Sequence[Any]) -> list[Rows]:
     names = () if by is None else sorted_names(present_values(by))
     groups = None if by is None else number_groups(by, names)
     others = Others(table, findings.total, kept, markers, index)
-    origins = [columns.origin] + [replace(columns.origin, score=name) for name in columns.score_names[1:]]
+    origins = [columns.origin] + [replace(columns.origin, score=name) for name, _ in columns.scores[1:]]
     return [
         Rows(is_positive, column, origin, others, weights, counts, groups, names, kept)
         for column, origin in zip(values, origins, strict=True)
@@ -94,9 +94,8 @@ def _find_the_rest(table: Table, plan: Plan, request: Request) -> Plan:
         raise InputError(f"{table.source or 'The data'} has no rows. Give at least one label and score.")
     label, score = _name(plan.label), _name(plan.scores[0])
     taken = {_name(column) for _, column in plan.by_role()} - {label, score}
-    choice = choose(
-        {name: p for name, p in profiles.items() if name not in taken}, label, score, rule_of(request).positive
-    )
+    free = {name: profile for name, profile in profiles.items() if name not in taken}
+    choice = choose(free, label, score, rule_of(request).positive)
     doubts = []
     if request.label is None:
         plan = plan._replace(label=choice.label)
@@ -122,39 +121,35 @@ def _name(column: Any) -> str | None:
     return column if isinstance(column, str) else None
 
 
+def describe(table: Table, plan: Plan) -> Origin:
+    """All but the classes, which `conclude` names."""
+    label, score, weights, counts, by = map(_name, (plan.label, plan.scores[0], plan.weights, plan.counts, plan.by))
+    return Origin("", None, table.source, table.files, label, score, weights, counts, by, warnings=table.warnings)
+
+
 def load_columns(table: Table | None, plan: Plan, markers: tuple[str, ...]) -> Columns:
     """Load the plan's columns from a table, or from one partition of it."""
-    origin, place, loaded = Origin(""), position_place, {}
-    score_names = [_name(score) for score in plan.scores]
-    if table is not None:
-        origin = Origin("", None, table.source, table.files, _name(plan.label), score_names[0])
-        origin.weights, origin.counts, origin.by = _name(plan.weights), _name(plan.counts), _name(plan.by)
-        origin.warnings, place = table.warnings, table.place  # type: ignore[assignment]
-        loaded = table.load({name: role for role, name in plan.by_role() if isinstance(name, str)})
-
-    def values(column: Any) -> Any:
-        return loaded.get(column, column) if isinstance(column, str) else column
-
-    def numbers(column: Any, role: str) -> Any:
-        context = Context(role, None, place, markers) if table is None else table.context(role, _name(column))
-        return as_numbers(values(column), context)
-
-    columns = Columns(
-        None if plan.label is None else as_categories(values(plan.label), "label"),
-        [numbers(score, "score") for score in plan.scores],
-        None if plan.weights is None else numbers(plan.weights, "weights"),
-        None if plan.counts is None else numbers(plan.counts, "counts"),
-        None if plan.by is None else as_groups(values(plan.by), from_file=bool(table and table.source)),
-        score_names,
-        origin,
-        place,
+    wanted = plan.by_role()
+    loaded = {} if table is None else table.load({name: role for role, name in wanted if isinstance(name, str)})
+    found: dict[str, Any] = {}
+    scores, lengths = [], []
+    for role, values in wanted:
+        name = values if isinstance(values, str) else None
+        values = values if name is None else loaded.get(name, name)
+        if role == "label":
+            found[role] = as_categories(values, role)
+        elif role == "by":
+            found[role] = as_groups(values, from_file=bool(table and table.source))
+        else:
+            context = Context(role, None, position_place, markers) if table is None else table.context(role, name)
+            found[role] = as_numbers(values, context)
+        if role == "score":
+            scores.append((name, found[role]))
+        lengths.append(len(found[role][0]))
+    if min(lengths) != max(lengths):
+        listed = ", ".join(f"`{role}` has {length:,}" for (role, _), length in zip(wanted, lengths, strict=True))
+        raise InputError(f"The columns differ in length: {listed}. Give one value for each row.")
+    origin, place = (Origin(""), position_place) if table is None else (describe(table, plan), table.place)
+    return Columns(
+        found.get("label"), scores, found.get("weights"), found.get("counts"), found.get("by"), origin, place
     )
-    present = [
-        column for column in (*columns.scores, columns.weights, columns.counts, columns.label, columns.by) if column
-    ]
-    if len({len(column[0]) for column in present}) > 1:
-        lengths = (
-            f"`{role}` has {len(column[0]):,}" for (role, _), column in zip(plan.by_role(), present, strict=True)
-        )
-        raise InputError(f"The columns differ in length: {', '.join(lengths)}. Give one value for each row.")
-    return columns

@@ -49,10 +49,9 @@ class Several(Table):
                 self.together = None
         frames = run_all(lambda part: load_part(part, roles), self.parts)
         self.starts = np.cumsum([0] + [frame.height for frame in frames])
+        filled = [frame for frame in frames if frame.height] or frames[:1]
         try:
-            return pl.concat(
-                [frame for frame in frames if frame.height] or frames[:1], how="vertical_relaxed"
-            ).to_dict()
+            return pl.concat(filled, how="vertical_relaxed").to_dict()
         except pl.exceptions.PolarsError as error:
             raise InputError(f"The files' column types differ ({one_line(error)}). Write them alike.") from error
 
