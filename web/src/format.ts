@@ -17,7 +17,7 @@ export function count(value: number): string {
 export function percent(value: Maybe | undefined): string {
   if (!isDefined(value)) return DASH;
   const gap = 100 * Math.min(value, 1 - value);
-  const digits = gap > 1e-9 && gap < 0.1 ? Math.ceil(-Math.log10(gap)) + 1 : 1;
+  const digits = gap > 1e-10 && gap < 1 ? 1 - Math.floor(Math.log10(gap)) : 1;
   return `${(100 * value).toFixed(digits)}%`;
 }
 

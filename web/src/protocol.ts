@@ -87,8 +87,6 @@ export interface Data {
   positive: string;
   negative: string;
   rows: number;
-  positives: number;
-  negatives: number;
   base_rate: number;
   notes: string[];
   lower_is_positive: boolean;
@@ -126,7 +124,7 @@ export interface Point {
   constraints: { status: string; text: string }[];
   qualifying: [number, number][] | null;
   near_best: [number, number] | null;
-  money: Fact[];
+  money: string[];
   warnings: string[];
   recipes: Fact[];
 }
@@ -164,28 +162,27 @@ export interface Cases {
 
 export interface Preview {
   upload: string;
-  name: string;
   columns: string[];
   rows: string[][];
   sheets: string[];
+  sheet: string | null;
   label: string | null;
   score: string | null;
   /** For each column with few distinct values, those values. */
   values: Record<string, string[]>;
+  /** For those whose values leave no doubt, the positive class. */
+  positives: Record<string, string>;
 }
 
 export interface SignOff {
   summary: string[];
-  worst_group: string | null;
-  test: { text: string; stop: Table } | null;
+  metrics: { head: string[]; rows: string[][]; note: string };
+  matrix_note: string | null;
+  outlook: string[];
+  warnings: string[];
   provenance: Fact[];
   methods: string;
   cases: Partial<Record<Cell, Cases>> | null;
-}
-
-export interface Download {
-  name: string;
-  text: string;
 }
 
 export interface Views {
@@ -197,9 +194,9 @@ export interface Views {
   models: Models;
   diagnostics: Diagnostics;
   cases: Cases;
-  cases_file: Download;
-  decision_file: Download;
-  report_file: Download;
+  cases_file: string;
+  decision_file: string;
+  report_file: string;
   preview: Preview;
   open: Query;
   discard: null;

@@ -28,7 +28,7 @@ export class ScoreAxis {
   /** Scores beyond the axis, such as zero on a log axis, are drawn at its end. */
   place = (score: number): number => WARPS[this.page.axis](Math.min(Math.max(score, this.ends[0]), this.ends[1]));
 
-  options(width: number, label: string): Plot.ScaleOptions {
+  options(width: number, label: string | null): Plot.ScaleOptions {
     const { ticks } = this.histogram;
     const room = PIXELS_PER_CHARACTER * (3 + Math.max(...ticks.map((value) => tick(value).length)));
     const every = Math.ceil((ticks.length * room) / (width - 40));

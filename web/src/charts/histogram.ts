@@ -128,22 +128,21 @@ function overlay(page: Page, axis: ScoreAxis, bars: number[][], frame: Frame) {
 export function histogram(page: Page): Chart {
   const axis = new ScoreAxis(page);
   const heights = heightsOf(page);
-  const { data } = page.scene;
   return {
     name: "scores",
-    title: "Scores by class",
+    title: `${page.scene.data.score}, by class`,
     description: "Histogram of scores, positives upward and negatives downward, cut by a line that can be dragged",
     inputs: [page.scene, page.axis, heights],
     plot(width) {
       const { peak, steps, label } = scaleBars(axis, heights);
       const reach = peak * HEADROOM;
-      const side = { frameAnchor: "left", dx: -50, rotate: -90, textAnchor: "middle", fontWeight: 600 } as const;
+      const side = { frameAnchor: "left", dx: -56, rotate: -90, textAnchor: "middle", fontWeight: 600 } as const;
       return {
-        marginLeft: 58,
+        marginLeft: width < 580 ? 66 : 80, // leaves room for the label of the slider, whose thumb then follows the line
         marginRight: 14,
         marginTop: 26,
-        marginBottom: 36,
-        x: axis.options(width, data.score),
+        marginBottom: 22,
+        x: axis.options(width, null),
         y: { ...TICKS, domain: [-reach, reach], ticks: steps, tickFormat: label, grid: true, label: null },
         marks: [
           Plot.ruleY([0], { stroke: colour("faint") }),

@@ -49,7 +49,7 @@ export function tradeOff(page: Page): Chart {
   const about = { name: "trade-off", title: "The trade-off", description: "Precision, recall and F1 at every cut" };
   const series = [
     { column: "precision", tone: "series-0", label: "╌ Precision", dash: "5 3" },
-    { column: "recall", tone: "series-1", label: "┈ Recall", dash: "0.5 3.5" },
+    { column: "recall", tone: "series-2", label: "┈ Recall", dash: "0.5 3.5" },
     { column: "f1", tone: "curve", label: "— F1" },
   ];
   return sweep(page, about, series, { ...SHARE, label: null });

@@ -22,7 +22,7 @@ export function casesDialog(page: Page, cell: Cell) {
     () => page.show({ cell: undefined }),
     html`<div class="fields">
         ${segments("Order", confidentFirst ? "confident" : "nearest", ORDERS, setOrder)}
-        <button ?disabled=${Boolean(saving)} @click=${() => page.download("cases_file", wanted)}>Download CSV</button>
+        <button ?disabled=${Boolean(saving)} @click=${() => page.download("cases_file", `${cell}.csv`, wanted)}>Download CSV</button>
         <span class="note">The first ${limit} rows at most.</span>
       </div>
       ${problem(page.error)} ${awaited(page.remote("cases", { ...page.answered, ...wanted }), content, page.settled)}`,

@@ -22,5 +22,5 @@ export function recipes(page: Page) {
 }
 
 export const recipesPanel = (page: Page) => html`${recipes(page)}
-  <p><button @click=${() => page.download("decision_file")}>Save decision file</button>
+  <p><button @click=${() => page.download("decision_file", "decision.json")}>Save decision file</button>
     <span class="note">“cutline check” tests it against new data.</span></p>`;

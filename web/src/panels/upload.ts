@@ -12,15 +12,14 @@ function form(upload: Upload, preview: Preview) {
     select(label, text(name), [["", blank], ...asOptions(values)], (value) => upload.set(name, value));
   const flag = (label: string, name: string) => checkbox(label, options[name] === true, (on) => upload.set(name, on));
   const labels = preview.values[text("label")];
-  // A rare class may be absent from the rows that were previewed, and then it has to be typed.
-  const positive =
-    labels?.length > 1
-      ? menu("Positive class", "positive", "1, true or yes", labels)
-      : textField("Positive class", text("positive"), "1, true or yes", (value) => upload.set("positive", value));
+  const blank = preview.positives[text("label")] ?? "Choose…";
+  const positive = labels
+    ? menu("Positive class", "positive", blank, labels)
+    : textField("Positive class", text("positive"), "", (value) => upload.set("positive", value));
   return html`
     ${rowsTable("Preview", preview)}
     <div class="fields">
-      ${preview.sheets.length > 1 ? menu("Sheet", "sheet", "The first", preview.sheets) : null}
+      ${preview.sheets.length > 1 ? menu("Sheet", "sheet", "Choose…", preview.sheets) : null}
       ${menu("Label column", "label", "Choose…")} ${positive} ${menu("Score column", "score", "Choose…")}
     </div>
     <div class="fields">

@@ -18,7 +18,7 @@ export const logo = html`<svg class="logo" viewBox="0 0 28 24" aria-hidden="true
   <path class="negative" d="M1 12c5 0 5 9 9.500 9S15 12 19 12z"/>
   <path class="cut-line" d="M14 0v24"/>`}</svg>`;
 
-export const warnings = (page: Page) => page.point.warnings.map((text) => html`<p class="notice warning">${text}</p>`);
+export const warnings = (texts: string[]) => texts.map((text) => html`<p class="notice warning">${text}</p>`);
 
 function dataLine(page: Page) {
   const { data } = page.scene;
@@ -48,7 +48,7 @@ function header(page: Page) {
     ${simulated ? lessonButtons(page) : dataLine(page)}
     <div class="actions">
       ${page.host.upload ? picker : null}
-      <button ?disabled=${Boolean(saving)} @click=${() => page.download("report_file")}>
+      <button ?disabled=${Boolean(saving)} @click=${() => page.download("report_file", "report.html")}>
         ${saving === "report_file" ? "Writing…" : "Save report"}</button>
     </div>
   </header>`;
@@ -72,7 +72,7 @@ export function explorer(page: Page) {
       ${simulation ? [simulator(page, simulation), lessonText(page)] : null}
       ${page.alive ? problem(page.error) : problem(GONE)}
       ${stage(page, display.choosing ? goalCard(page) : problem(page.point.infeasible))}
-      ${warnings(page)} ${panels(page)}
+      ${warnings(page.point.warnings)} ${panels(page)}
       ${display.cell ? casesDialog(page, display.cell) : null} ${display.upload ? uploadDialog(page, display.upload) : null}
       ${display.dropping ? target : null}
     </main>

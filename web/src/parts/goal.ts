@@ -5,7 +5,7 @@ import { costCurve } from "../charts/sweeps";
 import { decimal } from "../format";
 import type { Constraint, Goal, Source } from "../protocol";
 import type { Page } from "../state/page";
-import { checkbox, facts, inputOf, type Options, problem, select, textField } from "./controls";
+import { checkbox, inputOf, type Options, problem, select, textField } from "./controls";
 import { validationOf } from "./metrics";
 
 const OPERATORS: Options = [
@@ -107,7 +107,8 @@ export function money(page: Page) {
   const current = page.settled || page.offline;
   const headline = html`<p class="area"><strong data-value="cost">${decimal(page.stop.get("cost"))}</strong></p>`;
   return html`<div class="money">
-    ${figure(costCurve(page), headline)}<div class=${current ? "" : "stale"}>${facts(page.point.money)}</div>
+    ${figure(costCurve(page), headline)}
+    <div class="stack ${current ? "" : "stale"}">${page.point.money.map((sentence) => html`<p>${sentence}</p>`)}</div>
   </div>`;
 }
 

@@ -14,7 +14,7 @@ const FRACTION = new RegExp(`^${TERM} / ${TERM}$`);
 function formula(text: string, write: (cell: string) => string) {
   const terms = (part: string) =>
     part.split(CELL_NAMES).map((piece, index) => {
-      if (index % 2 === 0) return /^2 ?$/.test(piece) ? "2·" : piece;
+      if (index % 2 === 0) return piece;
       return html`<span class=${piece[0] === "T" ? "hit" : "error"}>${write(piece)}</span>`;
     });
   const ratio = FRACTION.exec(text)?.slice(1).filter(Boolean);
@@ -29,11 +29,11 @@ function worked(metric: Metric, stop: Stop) {
 
 /** Validation describes a search, so it is shown only while the threshold is still the one that was found. */
 export function validationOf(page: Page) {
-  if (!page.point.searched || !(page.settled || page.offline)) return undefined;
+  if (!page.point.searched || !page.settled) return undefined;
   return page.remote("validation", { ...page.answered, insist: page.display.insisted === page.answered });
 }
 
-export function expectedOf(page: Page): Validation["expected"] {
+function expectedOf(page: Page): Validation["expected"] {
   const validation = validationOf(page);
   return (!validation?.stale && validation?.value?.expected) || {};
 }
@@ -61,7 +61,7 @@ function row(page: Page, metric: Metric, expected: number | null | undefined) {
 }
 
 export function headlineMetrics(page: Page) {
-  const expected = page.settled ? expectedOf(page) : {};
+  const expected = expectedOf(page);
   return html`<ul class="metrics">${HEADLINE.map((name) => row(page, page.metric(name), expected[name]))}</ul>`;
 }
 

@@ -1,71 +1,41 @@
 /** The report: the recorded decision first, then the same stage to try other thresholds, then the record. */
 import { html } from "lit-html";
-import { count, decimal, isDefined, span, writer } from "../format";
+import { count } from "../format";
 import { diagnosticsPanel } from "../panels/diagnostics";
 import { groupsPanel } from "../panels/groups";
 import { modelsPanel } from "../panels/models";
 import { recipes } from "../panels/recipes";
 import type { Cell, SignOff } from "../protocol";
 import type { Page } from "../state/page";
-import { Stops } from "../state/stops";
 import { facts, rowsTable, table } from "./controls";
 import { logo, warnings } from "./explorer";
 import { constraintStatuses, money } from "./goal";
 import { CELLS, matrix } from "./matrix";
-import { expectedOf, HEADLINE, validationOf } from "./metrics";
 import { stage } from "./stage";
 
 const section = (title: string, content: unknown, kind = "") =>
   html`<section class="chapter stack ${kind}"><h2>${title}</h2>${content}</section>`;
 
-function recordedMetrics(page: Page, signOff: SignOff) {
-  const expected = expectedOf(page);
-  const held = signOff.test && new Stops(signOff.test.stop).at(0);
-  const validated = Object.keys(expected).length > 0;
-  const { goal } = page.answered;
-  const wanted = [
-    ...HEADLINE,
-    "flag_rate",
-    "alerts_per_day",
-    goal.objective,
-    ...goal.where.map(({ metric }) => metric),
+const paragraphs = (sentences: string[]) => sentences.map((sentence) => html`<p>${sentence}</p>`);
+
+function recordedMetrics(page: Page, { head, rows }: SignOff["metrics"]) {
+  const row = ([title, value, ...rest]: string[]) => [
+    html`<b>${title}</b><small class="prose">${page.start.metrics.find((metric) => metric.title === title)?.meaning}</small>`,
+    html`<strong data-recorded=${title}>${value}</strong>`,
+    ...rest,
   ];
-  const metrics = [...new Set(wanted)].filter((name) => page.metric(name) && page.stops.has(name));
-  const rows = metrics.map((name) => {
-    const metric = page.metric(name);
-    const [write, estimate] = [writer(metric), page.pointStop.estimate(name)];
-    return [
-      html`<b>${metric.title}</b><small class="prose">${isDefined(estimate.value) ? metric.meaning : `Undefined: ${metric.undefined}`}</small>`,
-      html`<strong data-recorded=${name}>${write(estimate.value)}</strong>`,
-      span(estimate, write),
-      ...(validated ? [write(expected[name])] : []),
-      ...(held ? [html`${write(held.get(name))}<small>${span(held.estimate(name), write)}</small>`] : []),
-    ];
-  });
-  const extra = [...(validated ? ["Expected on new data"] : []), ...(held ? ["Held-out rows"] : [])];
-  return table("Metrics at the decision", ["Metric", "Measured", "95% interval", ...extra], rows);
+  return table("Metrics at the decision", ["Metric", ...head.slice(1)], rows.map(row));
 }
 
 function decision(page: Page, signOff: SignOff) {
-  const { point, scene } = page;
-  const holds = [validationOf(page)?.value?.text, signOff.test?.text, signOff.worst_group].filter(Boolean);
+  const estimates = `Each figure was measured on a sample, so it is an estimate. Its 95% interval is the range in which
+    the true value plausibly lies, for as long as new cases resemble these.`;
+  const outlook = [constraintStatuses(page), paragraphs([...signOff.outlook, estimates]), warnings(signOff.warnings)];
   return html`
-    <div class="lead stack">
-      <h1>${point.rule}</h1>
-      <p>${point.why} ${point.equivalent}</p>
-      ${signOff.summary.map((sentence) => html`<p>${sentence}</p>`)}
-    </div>
-    <div class="recorded">${matrix(page, page.pointStop, false)}${recordedMetrics(page, signOff)}</div>
-    ${point.money.length ? facts(point.money) : null}
-    ${section(
-      "Will it hold?",
-      html`${constraintStatuses(page)} ${holds.map((sentence) => html`<p>${sentence}</p>`)}
-        <p>Each figure was measured on ${count(scene.data.rows)} rows, so it is an estimate. Its 95% interval is the range in
-          which the true value plausibly lies, for as long as new cases resemble these.
-          ${isDefined(scene.auc.value) ? `Whatever the threshold, the score ranks a positive ahead of a negative with probability ${decimal(scene.auc.value)} (AUC).` : ""}</p>
-        ${warnings(page)}`,
-      "together",
-    )}`;
+    <div class="lead stack"><h1>${page.point.rule}</h1>${paragraphs(signOff.summary)}</div>
+    <div class="recorded">${matrix(page, page.pointStop, false)}${recordedMetrics(page, signOff.metrics)}</div>
+    <p class="note">${signOff.matrix_note} ${page.point.equivalent} ${signOff.metrics.note}</p>
+    ${section("Will it hold?", outlook, "together")}`;
 }
 
 function exploration(page: Page) {

@@ -14,6 +14,14 @@ interface Dial {
   set(position: number): Partial<Simulation>;
 }
 
+const QUALITIES: [from: number, word: string][] = [
+  [0, "chance"],
+  [0.01, "weak"],
+  [0.25, "fair"],
+  [0.5, "good"],
+  [0.9, "near perfect"],
+];
+
 function dials({ quality, balance, samples }: Simulation): Dial[] {
   return [
     {
@@ -21,7 +29,7 @@ function dials({ quality, balance, samples }: Simulation): Dial[] {
       range: [0, 1],
       position: quality,
       reading: quality.toFixed(2),
-      hint: "0 is chance",
+      hint: QUALITIES.findLast(([from]) => quality >= from)?.[1] ?? "",
       set: (position) => ({ quality: position }),
     },
     {

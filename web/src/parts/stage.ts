@@ -28,7 +28,7 @@ function slider(page: Page) {
     event.preventDefault();
     page.drag(stops.nearestRound(position + 10 * step * direction));
   };
-  return html`<label class="slider"><span>Threshold</span>
+  return html`<label class="slider threshold"><span>Threshold</span>
     <input type="range" aria-label="Threshold" min=${min} max=${max} step=${step} .value=${live(String(position))}
       aria-valuetext=${stop.text} @keydown=${leap}
       @input=${(event: Event) => page.drag(stops.nearestRound(inputOf(event).valueAsNumber))}>
@@ -61,11 +61,13 @@ function scores(page: Page) {
         <strong data-value="threshold">${page.stop.text}</strong>
         ${Number.isNaN(alerts) ? null : html`<small><b data-alerts>${count(alerts)}</b> alerts a day</small>`}
       </h2>
+      <div class="moves">${actions(page)}</div>
+    </div>
+    ${chart(histogram(page))} ${slider(page)}
+    <div class="scales">
       ${segments("Bar heights", heightsOf(page), HEIGHTS, (heights) => page.show({ heights }))}
       ${axes.length > 1 ? segments("Score axis", page.axis, axes, (axis) => page.show({ axis })) : null}
     </div>
-    ${chart(histogram(page))}
-    <div class="threshold">${slider(page)}${actions(page)}</div>
   </section>`;
 }
 

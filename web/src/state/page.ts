@@ -140,11 +140,10 @@ export class Page {
     return remote.want(parameters, !this.busy) as Remote<Views[Name]>;
   }
 
-  async download(view: "cases_file" | "decision_file" | "report_file", extra = {}): Promise<void> {
+  async download(view: "cases_file" | "decision_file" | "report_file", name: string, extra = {}): Promise<void> {
     this.show({ saving: view });
     try {
-      const { name, text } = await this.host.ask(view, { ...this.query, ...extra });
-      save(name, text);
+      save(name, await this.host.ask(view, { ...this.query, ...extra }));
     } catch (error) {
       this.error = messageOf(error);
     }

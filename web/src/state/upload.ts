@@ -60,7 +60,7 @@ export class Upload {
 
   private adopt(preview: Preview | undefined): void {
     this.preview = preview;
-    this.options = { sheet: this.options.sheet ?? "", label: preview?.label ?? "", score: preview?.score ?? "" };
+    this.options = { sheet: preview?.sheet ?? "", label: preview?.label ?? "", score: preview?.score ?? "" };
   }
 
   private async attempt(work: () => Promise<void>): Promise<void> {

@@ -1,0 +1,23 @@
+"""Python's messages, in the page's terms."""
+
+import re
+
+CONTROLS = {
+    "prevalence": "Base rate in production",
+    "volume": "Cases a day",
+    "positive": "Positive class",
+    "label": "Label column",
+    "score": "Score column",
+    "by": "Group by",
+    "where": "Add a constraint",
+    "every_group": "In every group",
+}
+
+
+def respell(message: str) -> str:
+    """A message names an option by its keyword in backticks; the page has a control for it."""
+
+    def control(keyword: re.Match[str]) -> str:
+        return f"“{CONTROLS.get(keyword[1]) or keyword[1].replace('_', ' ').capitalize()}”"
+
+    return re.sub(r"`([a-z_]+)`", control, message)

@@ -1,0 +1,74 @@
+import pytest
+from browser.driving import (
+    MARKUP,
+    PHONE,
+    assert_counts,
+    click,
+    count,
+    download,
+    matrix,
+    overflows,
+    payments,
+    shown,
+    start_drag,
+    violations,
+)
+from playwright.sync_api import expect
+
+import cutline
+from cutline.report import render
+
+DATA = payments()
+FRAUD, SCORES = (DATA["outcome"] == "fraud").to_numpy(), DATA["score"].to_numpy()
+
+
+@pytest.fixture(scope="module")
+def point():
+    data = DATA.rename({"score": MARKUP}).with_columns(DATA["outcome"].replace("fraud", MARKUP))
+    ev = cutline.evaluate("outcome", MARKUP, data=data, positive=MARKUP, by="region")
+    return ev.best("recall", where="precision >= 0.7")
+
+
+@pytest.fixture(scope="module")
+def address(point, tmp_path_factory):
+    path = tmp_path_factory.mktemp("report") / "report.html"
+    path.write_text(render(point, test=point.evaluation, include_rows=True), "utf-8")
+    return path.as_uri()
+
+
+def test_it_opens_offline_leads_with_the_decision_and_still_drags(visit, address, point):
+    tab = visit(address, offline=True)
+    expect(tab.get_by_role("heading", level=1)).to_contain_text(MARKUP)
+    expect(tab.get_by_role("heading", level=1)).to_contain_text(point.threshold_text)
+    for words in ("Expected on new data", "On test", "south", "Approved by", point.evaluation.fingerprint, "=payment-"):
+        expect(tab.locator("main")).to_contain_text(words)
+    assert violations(tab) == []
+
+    start_drag(tab, to=0.25)
+    tab.mouse.up()
+    assert shown(tab, "threshold") < 0.3
+    assert_counts(tab, FRAUD, SCORES)
+    expect(tab.locator("[data-chart=scores] .recorded-line")).to_be_attached()
+    assert shown(tab, "Recall", "recorded") == pytest.approx(point.recall, abs=5.1e-4)
+    click(tab, "Back to the decision")
+    assert matrix(tab) == count(FRAUD, point.threshold <= SCORES)
+
+
+def test_it_prints_at_the_recorded_decision(visit, address, point):
+    tab = visit(address)
+    tab.get_by_label("Threshold").fill("0.9")
+    assert tab.pdf(format="A4").startswith(b"%PDF")
+    expect(tab.locator("[data-value=threshold]")).to_have_text(point.threshold_text)
+
+
+def test_it_fits_a_phone(visit, address):
+    assert not overflows(visit(address, **PHONE))
+
+
+def test_the_page_saves_a_report_of_its_threshold(simulator, visit, tmp_path):
+    simulator.get_by_label("Threshold").fill("0.44")
+    saved = tmp_path / "saved.html"
+    saved.write_bytes(download(simulator, "Save report").read_bytes())
+    tab = visit(saved.as_uri())
+    assert shown(tab, "threshold") == 0.44
+    assert_counts(tab, *cutline.simulate())
