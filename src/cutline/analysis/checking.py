@@ -57,6 +57,7 @@ def check(
     where: str | Sequence[str] | None = None,
     positive: Any = STORED,
     negative: Any = STORED,
+    one_vs_rest: bool = STORED,
     weights: Any = STORED,
     counts: Any = STORED,
     prevalence: float | None = STORED,
@@ -77,13 +78,11 @@ def check(
     content = decision.content
     given = {"label": label, "score": score, "weights": weights, "counts": counts, "by": by}
     given |= {"positive": positive, "negative": negative, "drop_missing": drop_missing, "missing": missing}
-    given |= {"prevalence": prevalence, "volume": volume}
+    given |= {"one_vs_rest": one_vs_rest, "prevalence": prevalence, "volume": volume}
     options = _options(content, given, data)
     prevalence, volume = options.pop("prevalence"), options.pop("volume")
     request = Request(data=data, sheet=sheet, label_optional=True, **options)
-    if content["classes"]["one_vs_rest"] and request.negative is None:
-        request.one_vs_rest = True
-    store = open_stores(request, [request.score], decision.lower_is_positive, memory_limit, scheduler)[0]
+    store = open_stores(request, [request.score], [decision.lower_is_positive], memory_limit, scheduler)[0]
     labelled = store.origin.labelled
     if not labelled and isinstance(label, str):
         raise InputError(f"There are no labels in a column {label!r:.60}. Check the name, or leave out `label`.")
@@ -145,14 +144,14 @@ def _notes(ev: Evaluation, content: dict[str, Any], given: dict[str, Any], preva
     elif content["data"]["weighted"]:
         notes.append("The recorded weights are not applied.")
     if ev.prevalence is not None:
-        own = f"{ev.positives / ev.rows:.3%}"
+        own = f"{100 * ev.positives / ev.rows:.3g}%"
         notes.append(f"A prevalence of {ev.prevalence:g} is applied, {source('prevalence')}; these rows have {own}.")
     elif prevalence is not None:
         notes.append(
             "The prevalence cannot be applied without labels, so these rows are taken as production sees them."
         )
     elif origin.labelled:
-        notes.append(f"No prevalence is applied: the figures assume this data's base rate, {ev.base_rate:.3%}.")
+        notes.append(f"No prevalence is applied: the figures assume this data's base rate, {100 * ev.base_rate:.3g}%.")
     return notes
 
 

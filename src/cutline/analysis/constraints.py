@@ -63,6 +63,8 @@ def parse_constraints(where: str | Constraint | Iterable[str | Constraint] | Non
             found.append(item)
         elif not isinstance(item, str):
             raise InputError(f"`where` takes text such as 'precision >= 0.9', but {type(item).__name__} arrived.")
+        elif not _SEPARATOR.sub("", item).strip():  # an unset shell variable must not drop a constraint unnoticed
+            raise InputError("A constraint is empty. Give one such as 'precision >= 0.9', or leave out `where`.")
         elif len(item) > MOST_CHARACTERS:
             raise InputError(f"A constraint may have at most {MOST_CHARACTERS:,} characters. Shorten it.")
         else:

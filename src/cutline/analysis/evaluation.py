@@ -248,16 +248,17 @@ class Evaluation:
         scores = axis.scores(outline_keys(self.sample.ranking, max(points, 20))).tolist()
         return Sweep(self.sample, [*scores, axis.flag_nothing], self.priced)
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self, intervals: bool = True) -> dict[str, Any]:
         origin = self.origin
         return {
             **{name: getattr(self, name) for name in ("rows", "positives", "negatives")},
             **{name: getattr(origin, name) for name in ("positive", "negative", "source")},
             "columns": {name: getattr(origin, name) for name in ("label", "score", "weights", "counts", "by")},
+            "weighted": self.sample.store.weighted,
             "left_out": {"missing": origin.dropped_missing, "other_labels": origin.dropped_other_labels},
             **{name: getattr(self, name) for name in ("score_type", "lower_is_positive", "base_rate", "prevalence")},
             **{name: getattr(self, name) for name in ("volume", "auc", "average_precision")},
-            "intervals": {name: self.interval(name).to_dict() for name in Areas._fields},
+            "intervals": {name: self.interval(name).to_dict() for name in Areas._fields if intervals},
             "warnings": list(self.warnings),
         }
 

@@ -63,29 +63,30 @@ def evaluate(
     request = Request(
         label, score, data, positive, negative, one_vs_rest, weights, counts, by, drop_missing, sheet, markers
     )
-    return evaluate_models(request, [score], lower_is_positive, prevalence, volume, memory_limit, scheduler)[0]
+    return evaluate_models(request, [score], [lower_is_positive], prevalence, volume, memory_limit, scheduler)[0]
 
 
 def evaluate_models(
     request: Request,
     scores: Sequence[Any],
-    lower_is_positive: bool = False,
+    lower_is_positive: Sequence[bool],
     prevalence: float | None = None,
     volume: float | None = None,
     memory_limit: str | int | None = None,
     scheduler: str | None = None,
 ) -> list[Evaluation]:
-    """An Evaluation for each of several score columns, which are read together."""
+    """An Evaluation for each of several score columns, which are read together. Each has its own direction."""
     population = Population.given(prevalence, volume)
-    stores = open_stores(request, scores, bool(lower_is_positive), memory_limit, scheduler)
+    stores = open_stores(request, scores, lower_is_positive, memory_limit, scheduler)
     options = {name: getattr(request, name) for name in READING_OPTIONS}
     options["memory_limit"], options["scheduler"] = memory_limit, scheduler
     return [Evaluation(Sample(store, population), options) for store in stores]
 
 
 def open_stores(
-    request: Request, scores: Sequence[Any], lower_is_positive: bool, memory_limit: Any, scheduler: str | None
+    request: Request, scores: Sequence[Any], lower_is_positive: Sequence[bool], memory_limit: Any, scheduler: str | None
 ) -> Sequence[Store]:
     if memory_limit is not None or scheduler is not None:
         raise InputError("Out-of-core work is not available.")
-    return [MemoryStore(rows, Axis(rows.scores.dtype, lower_is_positive)) for rows in read_models(request, scores)]
+    models = zip(read_models(request, scores), lower_is_positive, strict=True)
+    return [MemoryStore(rows, Axis(rows.scores.dtype, bool(lower))) for rows, lower in models]

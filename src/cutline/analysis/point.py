@@ -205,7 +205,7 @@ class OperatingPoint:
             "threshold": self.threshold,
             "threshold_text": self.threshold_text,
             "operator": self.operator,
-            "equivalent": range_text(self.evaluation.sample.ranking.axis, self.equivalent),
+            "equivalent": range_text(self.evaluation.sample.ranking.axis, self.equivalent, float(self.threshold_text)),
             **self.counts._asdict(),
             **{name: self.metric(name) for name in self.metric_names},
             **{name: getattr(self, name) for name in money},

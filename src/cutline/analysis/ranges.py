@@ -1,9 +1,10 @@
 """Ranges of thresholds, in the user's units."""
 
 import math
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from typing import NamedTuple
 
-from cutline.engine.axis import Axis, Number
+from cutline.engine.axis import FLOAT64_DIGITS, LEAST_DIGITS, Axis, Number
 from cutline.engine.regions import Region
 
 
@@ -25,10 +26,14 @@ def ranges(axis: Axis, region: Region) -> list[Range]:
     return sorted(between(axis, *ends) for ends in scores)
 
 
-def range_text(axis: Axis, span: Range) -> str:
-    """Such as "(0.19, 0.22]". The ends are observed scores, and rounding them would move rows across."""
-    low, high = (
-        str(end) if axis.is_integer or math.isinf(end) else str(axis.score_type.type(end)).removesuffix(".0")
-        for end in span
-    )
+def range_text(axis: Axis, span: Range, threshold: Number) -> str:
+    """Such as "(0.19, 0.22]". The ends are rounded inwards, and never so far as to lose `threshold`."""
+    low, high = (str(end if axis.is_integer or math.isinf(end) else axis.key_type.type(end)) for end in span)
+    for digits in () if axis.is_integer else range(LEAST_DIGITS, FLOAT64_DIGITS):
+        start = float(Context(digits, ROUND_CEILING).plus(Decimal(low)))
+        end = float(Context(digits, ROUND_FLOOR).plus(Decimal(high)))
+        if start < end and (end > threshold if axis.lower_is_positive else start < threshold):
+            low, high = repr(start), repr(end)
+            break
+    low, high = low.removesuffix(".0"), high.removesuffix(".0")
     return f"[{low}, {high})" if axis.lower_is_positive else f"({low}, {high}]"

@@ -2,12 +2,15 @@
 
 import dataclasses
 import math
+import sys
 from collections.abc import Mapping
 from html import escape
 from numbers import Integral, Real
 from typing import Any
 
 from cutline.errors import InputError
+
+LARGEST = sys.float_info.max
 
 
 class Result:
@@ -40,7 +43,8 @@ def number(name: str, value: Any) -> int | float:
     if type(value) is float and value == value:
         return value
     plain = value.item() if getattr(value, "shape", None) == () else value
-    if isinstance(plain, bool) or not isinstance(plain, Real) or plain != plain:
+    is_real = isinstance(plain, Real) and not isinstance(plain, bool)
+    if not is_real or plain != plain or LARGEST < abs(plain) < math.inf:
         raise InputError(f"`{name}` must be a number, but {value!r:.60} arrived.")
     return int(plain) if isinstance(plain, Integral) else float(plain)
 

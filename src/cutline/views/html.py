@@ -28,7 +28,8 @@ def _panel(heading: str, grids: list[tables.Grid], lines: list[str]) -> str:
     # The classes keep a notebook from reading dollar signs in the data's names as mathematics.
     return (
         f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{escape(heading)}</b></p><p>{text}</p>'
-        f'<div style="display:flex;flex-wrap:wrap;gap:0 2em;align-items:start">{"".join(map(_table, grids))}</div></div>'
+        f'<div style="display:flex;flex-wrap:wrap;gap:0 2em;align-items:start">'
+        f"{''.join(map(_table, grids))}</div></div>"
     )
 
 

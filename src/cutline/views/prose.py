@@ -14,7 +14,7 @@ _METHODS = {
     "wilson": "Wilson's score method (for F1, applied to TP / (TP + FP + FN))",
     "dirichlet": "quantiles under a Dirichlet distribution on the four counts, each increased by one half",
     "jeffreys": "quantiles under a Jeffreys beta distribution for each class's flag rate",
-    "weighted-dirichlet": "quantiles under a Dirichlet distribution matched to the sums of the weights and their squares",
+    "weighted-dirichlet": "quantiles under a Dirichlet distribution fitted to the sums of weights and their squares",
 }
 _AUC_METHODS = {
     "logit-delong": "DeLong's variance on the logit scale",
@@ -172,7 +172,7 @@ def on_test(summary: Summary) -> str | None:
 def constraint_status(verdict: dict[str, Any], summary: Summary) -> str:
     name, status, words = verdict["metric"], verdict["status"], limit(verdict["constraint"])
     value = f"It is {figure(name, verdict['value'])}"
-    value += " here" if verdict["group"] is None else f' in the deciding group, "{verdict["group"]}"'
+    value += " here" if verdict["group"] is None else f' in the weakest group, "{verdict["group"]}"'
     confidence = f"{100 * (summary.get('choice', {}).get('guarantee') or 0.95):g}%"
     said = {
         "proved": f"proved with {confidence} confidence. {value}.",
@@ -180,6 +180,19 @@ def constraint_status(verdict: dict[str, Any], summary: Summary) -> str:
         "not met": f"not met. {value}.",
     }
     return f"{words[0].upper()}{words[1:]}: {said[status]}"
+
+
+def check_status(verdict: dict[str, Any]) -> str:
+    """One constraint's result on new data."""
+    name, status, words = verdict["metric"], verdict["status"], limit(verdict["constraint"])
+    words = f"{words[0].upper()}{words[1:]}: {status}."
+    if status == "unchecked":
+        return f"{words} It needs labels."
+    group = "" if verdict["group"] is None else f' in the group "{verdict["group"]}"'
+    if math.isnan(verdict["value"]):
+        return f"{words} It is undefined{group}, because {find_metric(name).undefined}."
+    more = " More rows would settle it." if status == "inconclusive" else ""
+    return f"{words} It is {figure(name, verdict['value'])}{group}, and could be {span(name, verdict)}.{more}"
 
 
 def worst_group(summary: Summary) -> str | None:
@@ -205,7 +218,8 @@ def methods(summary: Summary) -> str:
     side = "below" if summary["lower_is_positive"] else "above"
     parts = [
         f"We analysed {summary['rows']:,} observations ({summary['positives']:,} positive, {summary['negatives']:,} "
-        f"negative) with cutline {__version__}, classifying a score at or {side} {point['threshold_text']} as positive.",
+        f"negative) with cutline {__version__}, and classified a score at or {side} "
+        f"{point['threshold_text']} as positive.",
         left_out(summary),
         "Observations were weighted by their sampling weights." if summary["weighted"] else None,
         summary["prevalence"] and f"Negatives were reweighted to a prevalence of {100 * summary['prevalence']:g}%.",
@@ -239,8 +253,8 @@ def methods(summary: Summary) -> str:
     )
     if validation := summary["validation"]:
         parts.append(
-            f"Optimism was corrected with the .632 bootstrap, repeating the whole choice on {validation['resamples']:,} "
-            f"resamples stratified by class (seed {validation['seed']})."
+            f"Optimism was corrected with the .632 bootstrap, repeating the whole choice on "
+            f"{validation['resamples']:,} resamples stratified by class (seed {validation['seed']})."
         )
     if summary["test"]:
         parts.append(f"The threshold was then applied unchanged to {summary['test']['rows']:,} test observations.")

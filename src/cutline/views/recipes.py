@@ -30,14 +30,17 @@ def _sklearn(point: OperatingPoint, threshold: str) -> str:
         "from sklearn.frozen import FrozenEstimator\n"
         "from sklearn.model_selection import FixedThresholdClassifier\n\n"
         "classifier = FixedThresholdClassifier(\n"
-        f"    FrozenEstimator(model), threshold={threshold}, pos_label={_label(ev.origin.positive)}, "
+        f"    FrozenEstimator(model), threshold={threshold}, pos_label={_label(ev)}, "
         f'response_method="{method}"\n'
         ")"
     )
 
 
-def _label(text: str) -> str:
-    """A label's text as the value that it probably had when the model was fitted."""
+def _label(ev: Evaluation) -> str:
+    """The positive label as the value that it probably had when the model was fitted. A file keeps only its text."""
+    text = ev.origin.positive
+    if ev.origin.source is None and isinstance(ev.options.get("positive"), str):
+        return repr(text)
     if text.lower() in ("true", "false"):
         return text.title()
     digits = text.removeprefix("-")
@@ -95,7 +98,7 @@ def command(point: OperatingPoint, verb: str = "eval", source: str | None = None
         return None
     options = {"label": ev.origin.label, "score": ev.origin.score} | data_options(ev)
     options |= {"threshold": choice.threshold, "best": None if prices else choice.objective}
-    options |= {f"cost_{cell}": price for cell, price in prices.items() if price != 0}
+    options |= {f"cost_{cell}": price for cell, price in prices.items() if price != 0 or cell != "tp"}
     options |= {"where": [str(constraint).replace(" ", "") for constraint in choice.where]}
     options |= {"guarantee": choice.guarantee, "every_group": choice.every_group}
     source = f"./{source}" if source.startswith("-") and source != "-" else source

@@ -21,7 +21,7 @@ def summarise(
     """
     ev = point.evaluation
     validate = point.is_quick_to_validate if validate is None else validate
-    summary = _measured(point) | {
+    summary: Summary = _measured(point) | {
         "choice": point.choice.to_dict(),
         "near_best": point.near_best and point.near_best._asdict(),
         "validation": point.validate(seed=seed).to_dict() if validate else None,
@@ -42,18 +42,18 @@ def _measured(point: OperatingPoint) -> Summary:
         "intervals": facts["intervals"] | {name: point.interval(name).to_dict() for name in point.metric_names},
         "constraints": [verdict.to_dict() for verdict in point.constraints],
         "groups": point.by_group().to_dict() if ev.groups else None,
-        "weighted": ev.sample.store.weighted,
         "warnings": ev.warnings + point.warnings,
     }
 
 
-def usual_points(ev: Evaluation) -> dict[str, OperatingPoint]:
+def usual_points(best_f1: OperatingPoint) -> dict[str, OperatingPoint]:
     """The thresholds that people reach for, since no one rule suits everyone."""
-    choices = {"Best F1": Choice(), "Best Youden": Choice(objective="youden")}
+    ev = best_f1.evaluation
+    choices = {"Best Youden": Choice(objective="youden")}
     if ev.is_probability and not ev.sample.store.axis.is_integer:
         choices["At 0.5"] = Choice(0.5)
     choices["Flag nothing"] = Choice(ev.sample.store.axis.flag_nothing)
-    points = {}
+    points = {"Best F1": best_f1}
     for name, choice in choices.items():
         try:
             points[name] = ev.choose(choice)
@@ -75,14 +75,14 @@ def diagnose(ev: Evaluation) -> Summary:
     }
 
 
-def rivals(points: Sequence[OperatingPoint]) -> list[Summary]:
-    """Several models, each at its own operating point."""
-    return [
-        {
-            "score": p.evaluation.origin.score,
-            "auc": p.evaluation.auc,
-            "average_precision": p.evaluation.average_precision,
-        }
-        | {"point": p.to_dict()}
-        for p in points
-    ]
+def rivals(point: OperatingPoint, others: Sequence[Evaluation]) -> list[Summary]:
+    """The same choice for each of several models. One that cannot meet it has the reason in place of a point."""
+    models = []
+    for ev in (point.evaluation, *others):
+        model: Summary = {"score": ev.origin.score, "auc": ev.auc, "average_precision": ev.average_precision}
+        try:
+            own = point if ev is point.evaluation else ev.choose(point.choice)
+            models.append(model | {"point": own.to_dict(), "infeasible": None})
+        except Infeasible as error:
+            models.append(model | {"point": None, "infeasible": str(error)})
+    return models

@@ -1,0 +1,55 @@
+"""What the benchmarks share: data, a fair clock, and tables."""
+
+import os
+import platform
+import statistics
+import time
+from pathlib import Path
+
+import numpy as np
+
+
+def scored_rows(rows, balance=0.5, seed=0):
+    """Labels as int64, and probabilities with an AUC near 0.86."""
+    random = np.random.default_rng(seed)
+    labels = (random.random(rows) < balance).astype(np.int64)
+    return labels, 1 / (1 + np.exp(0.75 - random.normal(size=rows) - 1.5 * labels))
+
+
+def race(runners, rounds=5, seconds=0.2):
+    """Each runner's median seconds a call, and its answer. They take turns, so that a busy spell slows them all."""
+    answers, repeats, times = {}, {}, {name: [] for name in runners}
+    for name, run in runners.items():
+        start = time.perf_counter()
+        answers[name] = run()
+        repeats[name] = max(1, int(seconds / (time.perf_counter() - start)))
+    for _ in range(rounds):
+        for name, run in runners.items():
+            start = time.perf_counter()
+            for _ in range(repeats[name]):
+                run()
+            times[name].append((time.perf_counter() - start) / repeats[name])
+    return {name: statistics.median(taken) for name, taken in times.items()}, answers
+
+
+def duration(seconds):
+    unit, scale = ("s", 1) if seconds >= 1 else ("ms", 1e3) if seconds >= 1e-3 else ("µs", 1e6)
+    return f"{float(f'{seconds * scale:.3g}'):g} {unit}"
+
+
+def start_table(*heads):
+    print()
+    print_row(*heads)
+    print_row(*["---"] * len(heads))
+
+
+def print_row(*cells):
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)
+
+
+def machine():
+    processor = platform.processor()
+    if (info := Path("/proc/cpuinfo")).exists():
+        names = (line.partition(":")[2].strip() for line in info.read_text().splitlines() if "model name" in line)
+        processor = next(names, processor)
+    return f"{processor}, {os.cpu_count()} cores, Python {platform.python_version()}, NumPy {np.__version__}"

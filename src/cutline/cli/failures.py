@@ -1,0 +1,67 @@
+"""Errors as a line or two on stderr, and the exit status."""
+
+import io
+import os
+import shlex
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from cutline.cli.console import printable, remark
+from cutline.errors import Infeasible, InputError
+from cutline.views.recipes import flags
+
+NOT_MET = 1
+BAD_INPUT = 2
+CLOSED_PIPE = 141  # what a shell reports for SIGPIPE; 1 would read as a broken check
+
+
+@contextmanager
+def reporting_failures() -> Iterator[None]:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        yield
+    except Infeasible as error:
+        remark("No threshold", str(error))
+        sys.exit(NOT_MET)
+    except InputError as error:
+        remark("Error", error.message)
+        if error.suggestion:
+            print(f"\n  {printable(_retry(error.suggestion))}", file=sys.stderr)
+        sys.exit(BAD_INPUT)
+    except MemoryError:
+        remark("Error", "The machine ran out of memory. Give `memory_limit`, such as 2GB, to work from disk.")
+        sys.exit(BAD_INPUT)
+    except OSError as error:  # a full disk behind a redirected stdout, for one
+        remark("Error", f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}.")
+        _discard_output()
+        sys.exit(BAD_INPUT)
+
+
+@contextmanager
+def minding_the_pipe() -> Iterator[None]:
+    try:
+        yield
+        sys.stdout.flush()
+    except BrokenPipeError:
+        _discard_output()
+        sys.exit(CLOSED_PIPE)
+
+
+def _discard_output() -> None:
+    """Python flushes stdout as it exits, and would report the same failure again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _retry(suggestion: dict[str, Any]) -> str:
+    """The command as it was typed, with the suggested options in place of its own."""
+    replaced = set(flags({name: True for name, value in suggestion.items() if value is not True and name != "where"}))
+    kept, words = [], iter(sys.argv[1:])
+    for word in words:
+        if word in replaced:
+            next(words, None)
+        elif word.partition("=")[0] not in replaced:
+            kept.append(word)
+    return shlex.join(["cutline", *kept, *flags(suggestion)])

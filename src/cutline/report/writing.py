@@ -1,0 +1,42 @@
+"""Write a report as HTML or as Markdown, by its name."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from cutline.analysis.evaluation import Evaluation
+from cutline.analysis.point import OperatingPoint
+from cutline.errors import InputError
+from cutline.output import PathLike, atomic_file
+from cutline.report import render
+from cutline.views.markdown import as_markdown
+from cutline.views.recipes import command, python_call
+from cutline.views.summary import summarise
+
+
+def is_markdown(path: PathLike) -> bool:
+    suffix = Path(path).suffix.lower()
+    if suffix not in (".html", ".htm", ".md", ""):
+        raise InputError(
+            f"A report is an .html or an .md file, not {suffix}. For a PDF, print the HTML from a browser."
+        )
+    return suffix == ".md"
+
+
+def write_report(
+    point: OperatingPoint,
+    path: PathLike,
+    *,
+    validate: bool | None = None,
+    test: Evaluation | None = None,
+    others: Sequence[Evaluation] = (),
+    include_rows: bool = False,
+) -> None:
+    ev = point.evaluation
+    markdown = is_markdown(path)
+    with atomic_file(path, ev.origin.files + (test.origin.files if test else ())) as file:
+        if markdown:
+            again = command(point, test=test and test.origin.source) or python_call(point)
+            text = as_markdown(summarise(point, validate, test), ev.fingerprint, again)
+        else:
+            text = render(point, validate=validate, test=test, others=others, include_rows=include_rows)
+        file.write(text.encode(errors="replace"))
