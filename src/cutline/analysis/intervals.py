@@ -146,6 +146,6 @@ def _unseen_weight(mass: Array, squares: Array) -> Array:
 def _normal_points(size: int) -> Array:
     """Four rows of normal quantiles, paired so as to fill the space evenly. Unlike random draws, they need no seed."""
     quantiles = np.array([NormalDist().inv_cdf((rank + 0.5) / size) for rank in range(size)])
-    steps = 1.2207440846057596 ** -np.arange(1.0, 4.0)  # the root of x⁴ = x + 1, a golden ratio for three dimensions
+    steps = np.sqrt([2, 3, 5])  # multiples of these never fall into step
     ranks = ((np.arange(size) * steps[:, None] + 0.5) % 1).argsort(axis=1).argsort(axis=1)
     return np.vstack([quantiles, quantiles[ranks]])[:, None, :]

@@ -6,8 +6,6 @@ import math
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
 from cutline.analysis.result import number, share
 from cutline.engine.axis import Array
 from cutline.engine.blocks import MASS, Counts
@@ -49,7 +47,10 @@ class Population:
 
     def floats(self, counts: Counts) -> Counts:
         """Rescaled counts in float64, whose products do not overflow."""
-        return self.rescale(Counts(*np.array(counts, np.float64)))
+        tp, fp, fn, tn = counts
+        if tp.dtype.kind != "f" or fp.dtype.kind != "f":
+            counts = Counts(tp.astype(float), fp.astype(float), fn.astype(float), tn.astype(float))
+        return self.rescale(counts)
 
     def measure(self, metric: Metric, counts: Counts) -> Array:
         """A metric's value in production. The caller silences NumPy's warnings about 0/0."""
@@ -86,9 +87,11 @@ class Sample:
         population = self.population
         if metric.per_day and population.volume is None:
             raise InputError(f"{metric.name} needs `volume`, the number of cases a day.")
-        if upward:
-            return Gauge(lambda tally: population.measure(metric, tally[MASS]), scale=population.unit(metric))
-        return Gauge(lambda tally: -population.measure(metric, tally[MASS]), scale=population.unit(metric))
+        scale = population.unit(metric)
+        if not upward:
+            return Gauge(lambda tally: -population.measure(metric, tally[MASS]), scale=scale)
+        peaks = metric.peaks_at_positives and self.ranking.totals()[0] > 0
+        return Gauge(lambda tally: population.measure(metric, tally[MASS]), peaks_at_positives=peaks, scale=scale)
 
     def group(self, index: int) -> Sample:
         """One group, with the negatives rescaled as in the whole and its own share of the volume."""

@@ -29,14 +29,14 @@ class Steps:
 
     def at_or_above(self, other: Side, higher: Any) -> Array:
         """For each key, the other class's mass that is flagged along with it; `higher` lies in higher blocks."""
-        return np.add(other.above(MASS, self.first_equal), higher, dtype=np.float64)
+        return other.above(MASS, self.first_equal, float(higher))
 
     def outranking(self, other: Side, higher: Any, at_or_above: Array) -> Array:
         """The same, with a tie counting as one half."""
         if not len(self.tied):
             return at_or_above
         outranking = at_or_above.copy()
-        outranking[self.tied] = (at_or_above[self.tied] + other.above(MASS, self.past_equal) + higher) / 2
+        outranking[self.tied] = (at_or_above[self.tied] + other.above(MASS, self.past_equal, higher)) / 2
         return outranking
 
 
@@ -74,7 +74,7 @@ def _at_positives(block: Block, outside: Tally) -> tuple[Steps, Array, Array, Ar
     positives, negatives = block
     steps = Steps(positives, negatives)
     mass = positives.per_run(MASS, steps.starts).astype(np.float64, copy=False)
-    tp = np.add(positives.above(MASS, steps.starts[:-1]), outside[MASS].tp, dtype=np.float64)
+    tp = positives.above(MASS, steps.starts[:-1], float(outside[MASS].tp))
     return steps, mass, tp, steps.at_or_above(negatives, outside[MASS].fp)
 
 
@@ -116,7 +116,7 @@ def _partial_sum(block: Block, outside: Tally, limit: float) -> float:
     positives, negatives = block
     steps, higher = Steps(negatives, positives), outside[MASS]
     width = negatives.per_run(MASS, steps.starts)
-    inside = np.clip(limit - (negatives.above(MASS, steps.starts[1:]) + higher.fp), 0, width)
+    inside = np.clip(limit - negatives.above(MASS, steps.starts[1:], higher.fp), 0, width)
     top = steps.at_or_above(positives, higher.tp)
     rise = 2 * (top - steps.outranking(positives, higher.tp, top))  # tied rows make a slope, not a step
     return float((inside * (top - rise + rise * inside / width / 2)).sum())

@@ -87,21 +87,26 @@ class Side:
         values = measure_values(self.columns, measure)
         return len(self.keys) if values is None else values.sum().item()
 
-    def below(self, measure: str, positions: Array) -> Array:
-        """The measure of the rows before each position."""
+    def below(self, measure: str, positions: Array, lower: Any = 0) -> Array:
+        """The measure of the rows before each position, plus `lower`."""
         values = measure_values(self.columns, measure)
         if values is None:
-            return positions
-        return values[: positions[0]].sum(keepdims=True) if len(positions) == 1 else running_sum(values)[positions]
-
-    def above(self, measure: str, positions: Array) -> Array:
-        """The measure of the rows from each position on. It is no difference, so a light tail keeps its digits."""
-        values = measure_values(self.columns, measure)
-        if values is None:
-            return len(self.keys) - positions
+            return positions + lower if lower else positions
         if len(positions) == 1:
-            return values[positions[0] :].sum(keepdims=True)
-        return running_sum(values[::-1])[::-1][positions]
+            return values[: positions[0]].sum(keepdims=True) + lower
+        return running_sum(values)[positions] + lower
+
+    def above(self, measure: str, positions: Array, higher: Any = 0) -> Array:
+        """The measure of the rows from each position on, plus `higher`.
+
+        It is not the total minus `below`, which would lose the digits of a light tail.
+        """
+        values = measure_values(self.columns, measure)
+        if values is None:
+            return (len(self.keys) + higher) - positions
+        if len(positions) == 1:
+            return values[positions[0] :].sum(keepdims=True) + higher
+        return running_sum(values[::-1])[::-1][positions] + higher
 
     def runs(self) -> tuple[Array, Array]:
         """The distinct keys, and their `run_starts`."""
@@ -141,10 +146,10 @@ class Block(NamedTuple):
         """
         return {
             measure: Counts(
-                self.positives.above(measure, positives) + rest.tp,
-                self.negatives.above(measure, negatives) + rest.fp,
-                self.positives.below(measure, positives) + rest.fn,
-                self.negatives.below(measure, negatives) + rest.tn,
+                self.positives.above(measure, positives, rest.tp),
+                self.negatives.above(measure, negatives, rest.fp),
+                self.positives.below(measure, positives, rest.fn),
+                self.negatives.below(measure, negatives, rest.tn),
             )
             for measure, rest in outside.items()
         }
@@ -158,6 +163,13 @@ class Block(NamedTuple):
         starts = run_starts(keys)
         positives_below = running_sum((order < len(positive_keys)).astype(np.intp))[starts]
         return Cuts(keys[starts[:-1]], positive_starts[positives_below], negative_starts[starts - positives_below])
+
+    def cuts_at_positives(self) -> Cuts:
+        """A cut at every distinct key of a positive."""
+        keys, starts = self.positives.runs()
+        negatives = np.empty_like(starts)
+        negatives[:-1], negatives[-1] = self.negatives.keys.searchsorted(keys), len(self.negatives.keys)
+        return Cuts(keys, starts, negatives)
 
     def sparse_cuts(self, step: int) -> Cuts:
         """A cut at every `step`th key of each class, starting with the lowest."""
@@ -175,7 +187,7 @@ class Block(NamedTuple):
 
     def split(self) -> list[Block]:
         """The same rows as rising blocks of the usual size, none of them empty."""
-        if self.rows <= BLOCK_ROWS:
+        if self.rows <= 2 * BLOCK_ROWS:
             return [self]
-        cuts = self.sparse_cuts(min(BLOCK_ROWS, self.rows // 3))
+        cuts = self.sparse_cuts(BLOCK_ROWS)
         return [self.between(cuts, first, last) for first, last in pairwise(range(len(cuts.keys) + 1))]

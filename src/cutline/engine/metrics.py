@@ -39,6 +39,8 @@ class Metric:
     high: float = 1.0
     # For a proportion: the cells that count as successes, and those that count as failures.
     proportion: tuple[tuple[str, ...], tuple[str, ...]] | None = None
+    # Given any positive, it is defined at every threshold or at none, and one more false positive never raises it.
+    peaks_at_positives: bool = False
     per_day: bool = False  # the function gives a share of cases, to be multiplied by the volume
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -74,6 +76,7 @@ def _f_score(beta: float) -> Metric:
         f"{hits} / ({hits} + FP + {misses})",
         "there are no positives and nothing is flagged",
         function,
+        peaks_at_positives=True,
     )
 
 
@@ -92,7 +95,8 @@ _TABLE = (
     _proportion("recall", "Recall", "Of the positives, the share that are flagged.", "tp", "fn", NO_POSITIVES),
     _proportion("specificity", "Specificity", "Of the negatives, the share that are not flagged.",
                 "tn", "fp", NO_NEGATIVES),
-    _proportion("accuracy", "Accuracy", "Of all cases, the share that are judged rightly.", "tp tn", "fp fn", NO_ROWS),
+    _proportion("accuracy", "Accuracy", "Of all cases, the share that are judged rightly.",
+                "tp tn", "fp fn", NO_ROWS, peaks_at_positives=True),
     _f_score(1),
     _proportion("fpr", "False positive rate", "Of the negatives, the share that are flagged.",
                 "fp", "tn", NO_NEGATIVES, higher_is_better=False),
@@ -108,10 +112,10 @@ _TABLE = (
            "there is one class, and all of it is judged rightly", _kappa, low=-1.0),
     Metric("balanced_accuracy", "Balanced accuracy", "The mean of recall and specificity.",
            "(TP / (TP + FN) + TN / (TN + FP)) / 2", ONE_CLASS,
-           lambda tp, fp, fn, tn: (tp / (tp + fn) + tn / (tn + fp)) / 2),
+           lambda tp, fp, fn, tn: (tp / (tp + fn) + tn / (tn + fp)) / 2, peaks_at_positives=True),
     Metric("youden", "Youden's J", "Recall minus the false positive rate: the height of the ROC curve above chance.",
            "TP / (TP + FN) − FP / (FP + TN)", ONE_CLASS,
-           lambda tp, fp, fn, tn: tp / (tp + fn) - fp / (fp + tn), low=-1.0),
+           lambda tp, fp, fn, tn: tp / (tp + fn) - fp / (fp + tn), low=-1.0, peaks_at_positives=True),
     _proportion("flag_rate", "Flag rate", "Of all cases, the share that are flagged.",
                 "tp fp", "fn tn", NO_ROWS, higher_is_better=False),
     Metric("lift", "Lift", "How many times as often a flagged case is positive as a random one.",

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from itertools import accumulate
+from operator import add
 from typing import Any, TypeVar
 
 import numpy as np
@@ -95,9 +95,11 @@ class Ranking:
 
     def _at_boundaries(self, measure: str) -> list[tuple[Any, ...]]:
         if measure not in self._boundaries:
-            sides = list(zip(*self.map(_totals, measure), strict=True))
-            above = [list(accumulate(side[::-1], initial=0))[::-1] for side in sides]
-            self._boundaries[measure] = list(zip(*above, *(accumulate(s, initial=0) for s in sides), strict=True))
+            above, below, totals = [(0, 0)], [(0, 0)], self.map(_totals, measure)
+            for low, high in zip(totals, reversed(totals), strict=True):
+                above.append((above[-1][0] + high[0], above[-1][1] + high[1]))
+                below.append((below[-1][0] + low[0], below[-1][1] + low[1]))
+            self._boundaries[measure] = list(map(add, reversed(above), below))
         return self._boundaries[measure]
 
 

@@ -28,17 +28,18 @@ class Gauge:
     function: Callable[[Tally], Array]
     measures: tuple[str, ...] = (MASS,)
     monotone: bool = True  # in TP and in FP, one at a time
+    peaks_at_positives: bool = False  # flagging one more negative never raises it
     scale: float | None = 1.0  # the size of ordinary values; None to take it from the values seen
 
     def __call__(self, tally: Tally) -> Array:
         with np.errstate(all="ignore"):
             return self.function(tally)
 
-    def slack(self, value: float, scale: float | None = None) -> float:
+    def slack(self, value: float, scale: float = 1.0) -> float:
         """How far below `value` another value still equals it."""
         if math.isinf(value):
             return 0.0
-        return TOLERANCE * max(abs(value), next(s for s in (self.scale, scale, 1.0) if s is not None))
+        return TOLERANCE * max(abs(value), scale if self.scale is None else self.scale)
 
     def bounds(self, tally: Tally) -> tuple[Array, Array, Array]:
         """Given rising thresholds: the values, and the least and most from each to the next, or NaN if unknown."""
@@ -69,6 +70,8 @@ def maximise(ranking: Ranking, gauge: Gauge, region: Region | None = None) -> Fo
     contenders = [found for part in parts for found in part[0]]
     if not contenders:
         return None
+    if len(contenders) == 1:
+        return contenders[0]
     best = max(found.value for found in contenders)
     least = best - gauge.slack(best, max(part[1] for part in parts))
     return next(found for found in reversed(contenders) if found.value >= least)
@@ -121,7 +124,7 @@ def _contenders(
         if is_top:
             nothing = gauge(block.tally(outside, *(np.array([len(side)]) for side in block)))[0]
         block, outside = _narrow(block, outside, lambda tally, keys: _promising(gauge, tally, keys, region, floor)[0])
-    keys, *positions = block.cuts()
+    keys, *positions = block.cuts_at_positives() if gauge.peaks_at_positives and region is None else block.cuts()
     values = gauge(block.tally(outside, *positions))
     scale = 1.0 if gauge.scale is not None else min(1.0, np.abs(values[np.isfinite(values)]).max(initial=0.0))
     # The last value belongs to the next threshold up, so it stands here only for flagging nothing.

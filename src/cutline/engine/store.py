@@ -69,6 +69,8 @@ class MemoryStore:
         return self._rows
 
     def map_blocks(self, function: Callable[..., Result], jobs: Sequence[Job]) -> list[Result]:
+        if len(jobs) == 1:
+            return [function(self._blocks[jobs[0][0]], *jobs[0][1])]
         return run_all(lambda job: function(self._blocks[job[0]], *job[1]), jobs)
 
     def map_rows(self, function: Callable[[Rows], Result]) -> list[Result]:
