@@ -15,7 +15,10 @@ SCORES = [0.85, 0.1, 0.625, 0.4, 0.07, 0.5]
 
 def table(header="label,score", row="{y},{s}", end="\n"):
     cells = enumerate(zip(LABELS, SCORES, strict=True))
-    rows = [row.format(i=i, y=y, s=s, rest=1 - s, comma=str(s).replace(".", ","), word=["no", "yes"][y]) for i, (y, s) in cells]
+    rows = [
+        row.format(i=i, y=y, s=s, rest=1 - s, comma=str(s).replace(".", ","), word=["no", "yes"][y])
+        for i, (y, s) in cells
+    ]
     return end.join([header, *rows] if header else rows) + end
 
 

@@ -30,7 +30,9 @@ def test_conventional_labels_need_no_option(labels, positive, container):
     assert rows.origin.positive == positive
 
 
-@pytest.mark.parametrize(("labels", "positive"), [([2, 1], "2"), (["2", "1"], 2), ([0, 1], "0"), ([False, True], "false")])
+@pytest.mark.parametrize(
+    ("labels", "positive"), [([2, 1], "2"), (["2", "1"], 2), ([0, 1], "0"), ([False, True], "false")]
+)
 def test_positive_matches_whatever_its_type(labels, positive):
     assert classes(labels, positive=positive).is_positive.tolist() == [True, False]
 

@@ -205,3 +205,11 @@ def test_arrays_import_no_data_frame_library():
         "print({'pandas', 'polars', 'narwhals'} & set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
+
+
+@pytest.mark.parametrize("labels", [[0, 1, 1], [1, 1, 1], [0, 0, 0], [-1, 1, 1], [0.0, 1.0, 0.0]])
+def test_short_numpy_arrays_read_like_lists(labels):
+    quick, general = read(Request(np.array(labels), np.ones(3))), read(Request(labels, [1.0] * 3))
+    assert (quick.origin, quick.is_positive.tolist()) == (general.origin, general.is_positive.tolist())
+    with pytest.raises(InputError, match="missing"):
+        read(Request(np.array(labels), np.array([0.1, NAN, 0.3])))

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cutline.errors import InputError
-from cutline.sources.vectors import as_vector, is_a, is_missing, is_pandas, map_chunks, unwrap
+from cutline.sources.vectors import as_vector, is_a, is_missing, is_pandas, joined, map_chunks, unwrap
 
 if TYPE_CHECKING:
     import polars as pl
@@ -125,7 +125,9 @@ def _from_polars(series: pl.Series, role: str) -> Categories:
         return _from_objects(series.to_list(), role)
     if not series.has_nulls():
         if series.dtype.is_float() or series.dtype == pl.Boolean or series.dtype.is_integer():
-            return as_categories(series.to_numpy(), role)
+            return as_categories(joined(series), role)
+        if isinstance(series.dtype, pl.Enum):
+            return _from_codes(joined(series.to_physical()), series.dtype.categories.to_list(), role)
         if series.dtype == pl.String:
             differs = series != series[0]
             second = series[differs.arg_max() or 0]

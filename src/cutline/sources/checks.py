@@ -89,7 +89,7 @@ def number_faults(numbers: Numbers, role: str) -> dict[str, Mask]:
     """The rows with each kind of fault. Clean scores cost one pass."""
     values, absent = numbers
     faults = {} if absent is None else {"missing": absent}
-    if values.dtype.kind == "f" and not all(map_chunks(lambda chunk: _all_finite(values[chunk]), len(values))):
+    if values.dtype.kind == "f" and not all(map_chunks(lambda chunk: all_finite(values[chunk]), len(values))):
         faults = {"missing": np.isnan(values) | faults.get("missing", False), "infinite": np.isinf(values)}
     if role in ("weights", "counts") and len(values) and not values.min() >= 0:
         faults["negative"] = values < 0
@@ -100,7 +100,7 @@ def number_faults(numbers: Numbers, role: str) -> dict[str, Mask]:
     return faults
 
 
-def _all_finite(values: NDArray[Any]) -> bool:
+def all_finite(values: NDArray[Any]) -> bool:
     return bool(np.count_nonzero(np.isfinite(values)) == len(values))
 
 

@@ -120,7 +120,9 @@ def _side(profile: Profile, label: Profile | None, positive: str | None) -> int:
         return any(profile.words[at : at + len(words)] == words for at in range(len(profile.words))) and bool(words)
 
     if profile.name.isdecimal() and profile.name != "0":
-        return -(key == "0" and profile.name == "1")  # a position in a file without a header, or the second column of predict_proba
+        return -(
+            key == "0" and profile.name == "1"
+        )  # a position in a file without a header, or the second column of predict_proba
     if key is None:
         return -any(map(mentions, labels))
     for named in sorted({key, *labels}, key=len, reverse=True):

@@ -27,12 +27,12 @@ def scan(kind: str, files: Sequence[File], partitioned: bool) -> pl.LazyFrame:
 class Columnar(Query):
     """With `partitioned`, folders named like month=3 add a column."""
 
-    first_row = 1
-
-    def __init__(self, kind: str, parts: Sequence[File], partitioned: bool = False) -> None:
+    def __init__(self, kind: str, parts: Sequence[File], partitioned: bool, rows: slice = slice(0, None)) -> None:
         self.kind, self.parts, self.partitioned = kind, parts, partitioned
+        self.source, self.first_row = parts[0].name, rows.start + 1
         try:
-            super().__init__(scan(kind, parts, partitioned))
+            query = scan(kind, parts, partitioned)
+            super().__init__(query if rows.stop is None else query[rows])
         except FAILURES as error:
             raise parts[0].damaged(kind, error) from error
 
@@ -45,6 +45,9 @@ class Columnar(Query):
             if len(self.parts) == 1:
                 raise self.parts[0].damaged(self.kind, error) from error
             raise InputError(f"The files cannot be read as one table ({one_line(error)}). Give fewer.") from error
+
+    def count_rows(self) -> int:
+        return int(self.collect(self.frame.lazy().select(pl.len().cast(pl.Int64))).item())
 
     def place(self, position: int) -> str:
         for file in self.parts[:-1]:

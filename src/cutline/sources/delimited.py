@@ -9,6 +9,7 @@ import io
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from copy import copy
 from itertools import islice
 from typing import Any
 
@@ -20,12 +21,14 @@ from cutline.errors import InputError
 from cutline.sources.dialect import Dialect, find_dialect, split_rows
 from cutline.sources.frames import rows_at
 from cutline.sources.layout import INTEGER, ROWS_STUDIED, is_filler, refuse_total
-from cutline.sources.regularity import count_regular_lines
+from cutline.sources.regularity import count_regular_lines, ends_inside_quotes
 from cutline.sources.storage import HEAD_BYTES, Buffer, File, as_utf8, is_utf8
 from cutline.sources.table import CATEGORICAL_ROLES, Sample, Table
 from cutline.sources.wording import counted, quote
 
-BATCH_ROWS = 50_000
+PolarsType = pl.DataType | type[pl.DataType]
+
+BATCH_CELLS = 200_000
 TAIL_BYTES = 1 << 16
 PLAIN_FLOAT = re.compile(r"[-+]?\d*\.?\d*(e[-+]?\d+)?", re.ASCII | re.IGNORECASE)
 COULD_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
@@ -85,34 +88,41 @@ class Delimited(Table):
         return frame.to_dict()
 
     def _load_regular(self, roles: Mapping[str, str]) -> pl.DataFrame | None:
-        content = self.content()
-        lines = count_regular_lines(*content, self.dialect.separator, len(self.columns))
-        if not lines:
-            return None
+        buffer, start, stop = content = self.content()
         # The first rows only suggest a type. A later cell that does not fit is an error here, never a rounded value.
         likely = {name: self._likely_type(name, role) for name, role in roles.items()}
-        as_text: dict[str, type[pl.DataType]] = dict.fromkeys(roles, pl.String)
+        as_text: dict[str, PolarsType] = dict.fromkeys(roles, pl.String)
         for types in [likely] if likely == as_text else [likely, as_text]:
             with suppress(pl.exceptions.PolarsError):
                 frame = self._scan(content, types).select(list(roles)).collect()
-                spare = content[0][content[2] :].splitlines()
-                if frame.height != lines + len(spare) or _may_hold_filler(frame := frame.head(lines)):
-                    return None
-                return frame
+                break
+        else:
+            return None
+        if self.span is None:
+            frame = frame.head(max(frame.height - len(buffer[stop:].splitlines()), 0))
+        if ends_inside_quotes(*content) or _may_hold_filler(frame):
+            return None
+        is_proved = frame.width == len(self.columns) and not any(c.has_nulls() or c.dtype == pl.String for c in frame)
+        if is_proved or frame.height == count_regular_lines(
+            buffer, start, stop, self.dialect.separator, len(self.columns)
+        ):
+            return frame
         return None
 
-    def _likely_type(self, name: str, role: str) -> type[pl.DataType]:
+    def _likely_type(self, name: str, role: str) -> PolarsType:
         index = self.columns.index(name)
         cells = {row[index] for row in self.dialect.first_rows[:ROWS_STUDIED] if len(row) > index}
         if role in CATEGORICAL_ROLES:
-            return pl.Int8 if role == "label" and cells <= {"0", "1", "-1", "+1"} else pl.String
+            if role == "label" and cells <= {"0", "1", "-1", "+1"}:
+                return pl.Int8
+            return pl.Enum(sorted(cells)) if role == "label" and len(cells) == 2 and all(cells) else pl.String
         if not all(map(PLAIN_FLOAT.fullmatch, cells)):
             return pl.String
         if self.comma_locale and all(INTEGER.fullmatch(cell) or COULD_BE_THOUSANDS.fullmatch(cell) for cell in cells):
             return pl.String
         return pl.Int64 if all(map(INTEGER.fullmatch, cells - {""})) else pl.Float64
 
-    def _scan(self, content: tuple[Buffer, int, int], types: Mapping[str, type[pl.DataType]]) -> pl.LazyFrame:
+    def _scan(self, content: tuple[Buffer, int, int], types: Mapping[str, PolarsType]) -> pl.LazyFrame:
         buffer, start, stop = content
         source: str | bytes = buffer if isinstance(buffer, bytes) else self.file.for_polars()
         return pl.scan_csv(
@@ -156,7 +166,7 @@ class Delimited(Table):
     def _frame_of(self, rows: Iterator[tuple[int, list[str]]], names: Sequence[str]) -> pl.DataFrame:
         indexes = {name: self.columns.index(name) for name in names}
         batches = [pl.DataFrame(schema=dict.fromkeys(names, pl.String))]
-        while batch := [row for _, row in islice(rows, BATCH_ROWS // len(self.columns) + 1)]:
+        while batch := [row for _, row in islice(rows, BATCH_CELLS // len(self.columns) + 1)]:
             cells = {name: [row[index] for row in batch] for name, index in indexes.items()}
             batches.append(pl.DataFrame(cells, schema=batches[0].schema))
         return pl.concat(batches, rechunk=True)
@@ -172,11 +182,13 @@ class Delimited(Table):
         return self._line(position if self.line_per_row else next(islice(self._rows(), position, None))[0])
 
     def _line(self, before: int) -> str:
-        first = self.dialect.first_line
-        if self.span is not None:
-            buffer, start, _ = self.content()
-            first = 1 + sum(buffer[at : min(at + (1 << 24), start)].count(b"\n") for at in range(0, start, 1 << 24))
-        return f"line {first + before} of {self.file.name}"
+        return f"line {self.dialect.first_line + before} of {self.file.name}"
+
+    def lines_between(self, span: tuple[int, int], first_line: int) -> "Delimited":
+        part = copy(self)
+        part.span = span
+        part.dialect = self.dialect._replace(first_line=first_line, first_rows=self.dialect.first_rows[:ROWS_STUDIED])
+        return part
 
 
 def _may_hold_filler(frame: pl.DataFrame) -> bool:

@@ -44,6 +44,7 @@ def open_files(data: Any, sheet: str | int | None, markers: tuple[str, ...]) -> 
         table = Several(open_parts, Columnar(kind, files, partitioned) if kind in ("Parquet", "Arrow") else None)
     table.source, table.markers = source, markers
     table.files = tuple(os.path.abspath(file.name) for file in files if file.path)
+    table.stored_bytes = sum(file.stamp[0] for file in files)
     table.identity = tuple((file.path, file.stamp, file.held) for file in files)
     return table
 

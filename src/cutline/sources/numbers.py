@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cutline.errors import InputError
-from cutline.sources.vectors import as_vector, is_a, is_missing, is_pandas, unwrap
+from cutline.sources.vectors import as_vector, is_a, is_missing, is_pandas, joined, unwrap
 from cutline.sources.wording import subject
 
 if TYPE_CHECKING:
@@ -103,8 +103,8 @@ def _from_polars(series: pl.Series, context: Context) -> Numbers:
     if not series.dtype.is_numeric() or series.dtype in (pl.Int128, pl.UInt128):
         raise _wrong_type(series.dtype, context)
     if series.dtype.is_float() or not series.has_nulls():
-        return Numbers(series.to_numpy())
-    return Numbers(series.fill_null(0).to_numpy(), series.is_null().to_numpy())
+        return Numbers(joined(series))
+    return Numbers(joined(series.fill_null(0)), series.is_null().to_numpy())
 
 
 def _wrong_type(kind: object, context: Context) -> InputError:

@@ -17,10 +17,14 @@ def parse_numerals(cells: pl.Series, context: Context) -> pl.Series:
     numbers = _cast(cells)
     if numbers.null_count() == cells.null_count() and not context.comma_locale:
         return numbers
+    if cells.head(100).str.contains(r"^-?0,[0-9]+$").any() and not cells.str.contains(".", literal=True).any():
+        # The usual European column, which need not go through every pattern below.
+        pointed = _cast(cells.str.replace(",", ".", literal=True))
+        if pointed.null_count() == cells.null_count():
+            return pointed
     texts = cells.str.strip_chars()
     markers = [*MISSING_WORDS, *(marker.lower() for marker in context.markers)]
-    odd = texts.filter(numbers.is_null()).unique()
-    texts = _where(texts.is_in(odd.filter(odd.str.to_lowercase().is_in(markers)).implode()), None, texts)
+    texts = _where(texts.str.to_lowercase().is_in(markers), None, texts)
     if texts.str.contains(r"[^0-9.,eE+-]").any():
         texts = _without_ornaments(texts)
     percent = texts.str.ends_with("%").fill_null(False)
@@ -60,7 +64,7 @@ def _without_ornaments(texts: pl.Series) -> pl.Series:
 
 def _with_decimal_point(texts: pl.Series, cells: pl.Series, context: Context) -> pl.Series:
     """Decide, for the whole column, which of comma and point is the decimal mark."""
-    if not context.comma_locale and not texts.str.contains(",", literal=True).any():
+    if not texts.str.contains("[,.]" if context.comma_locale else ",").any():
         return texts
     # 1,234 reads either way; 0,234 and 1,23 and 1.234,5 and 1.234.567 each prove that the comma is decimal.
     either = {mark: texts.str.contains(rf"^[+-]?[1-9][0-9]{{0,2}}[{mark}][0-9]{{3}}$") for mark in ",."}

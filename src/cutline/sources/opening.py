@@ -9,7 +9,7 @@ from cutline.sources.frames import open_frame
 from cutline.sources.table import Table
 
 
-def names_files(data: Any) -> bool:
+def _names_files(data: Any) -> bool:
     paths = data if isinstance(data, list | tuple) and data else [data]
     return all(isinstance(path, str | os.PathLike) for path in paths)
 
@@ -17,7 +17,7 @@ def names_files(data: Any) -> bool:
 def open_table(data: Any, sheet: str | int | None, markers: tuple[str, ...]) -> Table:
     if isinstance(data, Table):
         return data
-    if names_files(data) or isinstance(data, bytes | io.IOBase):
+    if _names_files(data) or isinstance(data, bytes | io.IOBase):
         from cutline.sources.formats import open_files  # only files need Polars, which is slow to import
 
         return open_files(data, sheet, markers)

@@ -8,7 +8,7 @@ import numpy as np
 
 from cutline.errors import InputError
 from cutline.sources.categories import as_categories
-from cutline.sources.checks import Columns, conclude, markers_of, rule_of, sift
+from cutline.sources.checks import Columns, all_finite, conclude, markers_of, rule_of, sift
 from cutline.sources.groups import as_groups, number_groups, present_values, sorted_names
 from cutline.sources.names import find_column, matching_columns
 from cutline.sources.numbers import Context, as_numbers
@@ -16,7 +16,10 @@ from cutline.sources.opening import open_table
 from cutline.sources.others import Others, shared_index
 from cutline.sources.rows import Origin, Request, Rows
 from cutline.sources.table import Table, position_place
+from cutline.sources.vectors import CHUNK_ROWS
 from cutline.sources.wording import quote
+
+PLAIN_SCORES = (np.dtype(np.float64), np.dtype(np.float32))
 
 
 class Plan(NamedTuple):
@@ -42,6 +45,8 @@ def read(request: Request) -> Rows:
 
 def read_models(request: Request, scores: Sequence[Any]) -> list[Rows]:
     """Read several score columns at once. A row that is dropped for one is dropped for all."""
+    if len(scores) == 1 and (plain := _read_plain(request, scores[0])):
+        return [plain]
     markers = markers_of(request)
     table = None if request.data is None else open_table(request.data, request.sheet, markers)
     plan = make_plan(table, request, scores)
@@ -59,6 +64,26 @@ def read_models(request: Request, scores: Sequence[Any]) -> list[Rows]:
         Rows(is_positive, column, origin, others, weights, counts, groups, names, kept)
         for column, origin in zip(values, origins, strict=True)
     ]
+
+
+def _read_plain(request: Request, score: Any) -> Rows | None:
+    """Short, clean arrays of 0/1 and floats, for which the general path would spend most of its time setting up."""
+    label = request.label
+    if not (
+        type(label) is type(score) is np.ndarray
+        and request.data is request.positive is request.negative is None
+        and request.weights is request.counts is request.by is None
+        and not (request.missing or request.one_vs_rest)
+        and label.shape == score.shape == (score.size,)
+        and score.size <= CHUNK_ROWS
+        and label.dtype.kind in "iuf"
+        and score.dtype in PLAIN_SCORES
+    ):
+        return None
+    is_positive = label == 1
+    if not 0 < np.count_nonzero(is_positive) == np.count_nonzero(label) < len(label) or not all_finite(score):
+        return None
+    return Rows(is_positive, score, Origin("1", "0"), Others(None, len(score), None))
 
 
 def make_plan(table: Table | None, request: Request, scores: Sequence[Any]) -> Plan:

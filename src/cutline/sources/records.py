@@ -4,6 +4,7 @@ import codecs
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from copy import copy
 from itertools import islice
 from typing import Any
 
@@ -94,6 +95,7 @@ class JsonLines(Table):
     """A whole file or, with `span`, the lines between two byte offsets."""
 
     span: tuple[int, int] | None = None
+    first_line = 1
 
     def __init__(self, file: File) -> None:
         self.file = file
@@ -105,15 +107,16 @@ class JsonLines(Table):
 
     def _lines(self) -> Iterator[tuple[int, bytes]]:
         """The numbered lines that are not blank."""
-        start, stop = self.span or (0, float("inf"))
         with self.file.open() as stream:
-            offset = 0
-            for number, line in enumerate(stream if self.is_utf8 else self._source().splitlines(), 1):
-                if start <= offset and line.strip():
+            lines = stream if self.is_utf8 and self.span is None else self._source().split(b"\n")
+            for number, line in enumerate(lines, self.first_line):
+                if line.strip():
                     yield number, as_utf8(line, self.file.name)
-                offset += len(line)
-                if offset >= stop:
-                    return
+
+    def lines_between(self, span: tuple[int, int], first_line: int) -> "JsonLines":
+        part = copy(self)
+        part.span, part.first_line, part.first = span, first_line, self.first.clear()
+        return part
 
     def _records(self) -> Iterator[tuple[int, dict[str, Any]]]:
         for number, line in self._lines():

@@ -43,8 +43,10 @@ def count_regular_lines(buffer: Buffer, start: int, stop: int, separator: str, w
             total += lines
         return total
 
-    tail = buffer[max(start, buffer.rfind(b"\n", start, stop)) : stop]
-    if tail.count(b'"') % 2:
-        return None  # the file may have been cut off inside quotes
     counts = run_all(count_task, list(pairwise(line_starts(buffer, start, stop, CHUNK_BYTES * CHUNKS_PER_TASK))))
     return None if None in counts else sum(count or 0 for count in counts)
+
+
+def ends_inside_quotes(buffer: Buffer, start: int, stop: int) -> bool:
+    """Polars accepts a file that was cut off in the middle of a quoted number."""
+    return buffer[max(start, buffer.rfind(b"\n", start, stop)) : stop].count(b'"') % 2 == 1

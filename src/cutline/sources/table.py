@@ -51,6 +51,7 @@ class Table(ABC):
     columns: list[str]
     source: str | None = None
     files: tuple[str, ...] = ()
+    stored_bytes = 0  # of the files, or of a stream
     sheets: tuple[str, ...] = ()
     sheet: str | None = None
     markers: tuple[str, ...] = ()

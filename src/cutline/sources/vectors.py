@@ -72,6 +72,17 @@ def as_vector(values: Any, role: str) -> NDArray[Any]:
     return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
 
 
+def joined(series: Any) -> NDArray[Any]:
+    """A Polars series as one array. Its chunks are copied side by side, which Polars does not do."""
+    if series.n_chunks() == 1 or len(series) < CHUNKS_PER_TASK * CHUNK_ROWS:
+        return series.to_numpy()
+    parts = [chunk.to_numpy() for chunk in series.get_chunks()]
+    whole = np.empty(len(series), parts[0].dtype)
+    targets = np.split(whole, np.cumsum([len(part) for part in parts[:-1]]))
+    run_all(lambda index: np.copyto(targets[index], parts[index]), range(len(parts)))
+    return whole
+
+
 def is_missing(value: Any) -> bool:
     """None, NaN, NaT or pandas' NA."""
     return value is None or type(value).__name__ == "NAType" or bool(value != value)
