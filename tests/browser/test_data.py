@@ -2,21 +2,8 @@
 
 import numpy as np
 import polars as pl
-from browser.driving import (
-    MARKUP,
-    assert_counts,
-    click,
-    count,
-    download,
-    enter,
-    matrix,
-    open_panel,
-    payments,
-    settle,
-    shown,
-    start_drag,
-    violations,
-)
+from browser import driving
+from browser.driving import MARKUP, assert_counts, count, matrix, payments, shown
 from playwright.sync_api import expect
 
 import cutline
@@ -31,7 +18,7 @@ def test_piled_up_float32_scores_open_on_a_stretched_axis(serve, visit):
     tab = visit(serve(cutline.evaluate(LABELS, scores)))
     for button in ("Logit", "Per class"):
         expect(tab.get_by_role("button", name=button)).to_have_attribute("aria-pressed", "true")
-    start_drag(tab, to=0.3)
+    driving.start_drag(tab, to=0.3)
     assert shown(tab, "threshold") < 0.01
     assert_counts(tab, LABELS, scores)
 
@@ -42,7 +29,7 @@ def test_lower_can_be_positive_and_scores_need_not_be_probabilities(serve, visit
     tab.get_by_label("Threshold").fill("640")
     assert matrix(tab) == count(LABELS, scores <= 640)
     expect(tab.locator(".scores h2")).to_contain_text("≤ 640")
-    open_panel(tab, "Is the score a probability?")
+    driving.open_panel(tab, "Is the score a probability?")
     expect(tab.locator("[data-chart=gain] .plot")).to_be_visible()
     expect(tab.locator("[data-chart=reliability]")).to_have_count(0)
 
@@ -50,7 +37,7 @@ def test_lower_can_be_positive_and_scores_need_not_be_probabilities(serve, visit
 def test_integers_past_two_to_the_53_stay_exact(serve, visit):
     tab = visit(serve(cutline.evaluate([0, 0, 1, 1], 2**60 + np.arange(4))))
     expect(tab.locator("[data-value=threshold]")).to_have_text(str(2**60 + 2))
-    enter(tab, "Type an exact value", str(2**60 + 1))
+    driving.enter(tab, "Type an exact value", str(2**60 + 1))
     assert matrix(tab) == (2, 1, 0, 1)
 
 
@@ -76,24 +63,24 @@ def test_a_dropped_file_is_previewed_explored_and_its_rows_exported(simulator):
     simulator.get_by_label("Score column").select_option("score")
     simulator.get_by_role("button", name="Explore").click()
     expect(simulator.get_by_role("dialog").get_by_role("alert")).to_contain_text("fraud")
-    assert violations(simulator) == []
+    assert driving.violations(simulator) == []
     simulator.get_by_label("Positive class").select_option("fraud")
     simulator.get_by_role("button", name="Explore").click()
     expect(simulator.locator("header")).to_contain_text("march.csv")
     simulator.get_by_label("Threshold").fill("0.4")
-    settle(simulator)
+    driving.settle(simulator)
     simulator.reload()
-    settle(simulator)
+    driving.settle(simulator)
     assert_counts(simulator, data["outcome"] == "fraud", data["score"])
 
     false_alarms = data.filter(pl.col("outcome") == "fine", pl.col("score") >= 0.4).sort("score")
-    click(simulator, "False positives")
+    driving.click(simulator, "False positives")
     rows = simulator.get_by_role("group", name="Rows").locator("tbody tr")
     expect(rows.first).to_contain_text(false_alarms["id"][0])
     expect(rows.filter(has_text=MARKUP).first).to_be_attached()
-    click(simulator, "Most confident")
+    driving.click(simulator, "Most confident")
     expect(rows.first).to_contain_text(false_alarms["id"][-1])
-    exported = pl.read_csv(download(simulator, "Download CSV"))
+    exported = pl.read_csv(driving.download(simulator, "Download CSV"))
     assert exported["id"].to_list() == [f"'{name}" for name in false_alarms["id"].reverse()]
 
 
@@ -102,5 +89,5 @@ def test_bad_files_get_an_error_in_place(serve, visit):
     for content, message in ((b"", "empty"), (b"1,0.5\n" * 500, "takes up to 2 kB")):
         tab.locator("input[type=file]").set_input_files({"name": "bad.csv", "mimeType": "text/csv", "buffer": content})
         expect(tab.get_by_role("dialog").get_by_role("alert")).to_contain_text(message)
-        click(tab, "Close")
+        driving.click(tab, "Close")
     assert_counts(tab, *cutline.simulate())

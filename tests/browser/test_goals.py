@@ -2,21 +2,8 @@ import math
 
 import numpy as np
 import pytest
-from browser.driving import (
-    MARKUP,
-    assert_counts,
-    brute_force,
-    click,
-    count,
-    download,
-    enter,
-    matrix,
-    open_panel,
-    payments,
-    settle,
-    shown,
-    violations,
-)
+from browser import driving
+from browser.driving import MARKUP, assert_counts, brute_force, count, matrix, payments, shown
 from playwright.sync_api import expect
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
@@ -32,14 +19,14 @@ def tab(serve, visit, tmp_path):
     DATA.write_csv(path)
     models = [cutline.evaluate("outcome", name, data=path, positive="fraud", by="region") for name in ("score", "old")]
     tab = visit(serve(*models))
-    click(tab, "Choose by goal")
+    driving.click(tab, "Choose by goal")
     return tab
 
 
 def aim_for_recall(tab):
-    click(tab, "Add a constraint")
+    driving.click(tab, "Add a constraint")
     tab.get_by_label("Aim for").select_option("recall")
-    enter(tab, "Constraint 1 bound", "0.7")
+    driving.enter(tab, "Constraint 1 bound", "0.7")
 
 
 def test_a_constraint_moves_the_threshold_and_shades_what_qualifies(tab):
@@ -53,9 +40,9 @@ def test_a_constraint_moves_the_threshold_and_shades_what_qualifies(tab):
     tab.get_by_label("Threshold").fill("0.1")
     expect(tab.locator("[data-status='not met']")).to_be_visible()
     expect(shade).to_be_visible()
-    click(tab, "Jump to the goal")
+    driving.click(tab, "Jump to the goal")
     assert shown(tab, "precision") >= 0.7
-    click(tab, "Remove constraint 1")
+    driving.click(tab, "Remove constraint 1")
     expect(tab.locator(".qualifying")).to_have_count(0)
 
 
@@ -64,15 +51,15 @@ def test_stricter_constraints_raise_the_threshold(tab, option):
     aim_for_recall(tab)
     plain = shown(tab, "threshold")
     tab.get_by_label(option).check()
-    settle(tab)
+    driving.settle(tab)
     assert shown(tab, "threshold") > plain
     assert_counts(tab, FRAUD, SCORES)
 
 
 def test_constraints_that_cannot_be_met_are_explained(tab):
     aim_for_recall(tab)
-    click(tab, "Add a constraint")
-    enter(tab, "Constraint 2 bound", "0.99")
+    driving.click(tab, "Add a constraint")
+    driving.enter(tab, "Constraint 2 bound", "0.99")
     expect(tab.get_by_role("alert")).to_contain_text("No threshold")
     assert_counts(tab, FRAUD, SCORES)
 
@@ -80,22 +67,22 @@ def test_constraints_that_cannot_be_met_are_explained(tab):
 def test_costs_can_be_numbers_or_columns(tab):
     tab.get_by_label("Aim for").select_option("cost")
     for label, value in {"Cost of a false alarm": "5", "Cost of a catch": "5", "Cost of a miss": "amount"}.items():
-        enter(tab, label, value)
+        driving.enter(tab, label, value)
     amounts = DATA["amount"].to_numpy()
     lowest = min(5 * (cut <= SCORES).sum() + amounts[FRAUD & (cut > SCORES)].sum() for cut in SCORES)
     assert shown(tab, "cost") == pytest.approx(lowest / len(DATA), abs=1e-3)
     expect(tab.locator("[data-chart=cost] .qualifying")).to_be_visible()
-    enter(tab, "Cost of a miss", "amuont")
+    driving.enter(tab, "Cost of a miss", "amuont")
     expect(tab.get_by_role("alert")).to_contain_text("amount")
 
 
 def test_base_rate_and_capacity_give_what_production_will_see(tab):
-    enter(tab, "Base rate in production", "0.5%")
-    enter(tab, "Cases a day", "50000")
+    driving.enter(tab, "Base rate in production", "0.5%")
+    driving.enter(tab, "Cases a day", "50000")
     aim_for_recall(tab)
     tab.get_by_label("Constraint 1 direction").select_option("<=")
     tab.get_by_label("Constraint 1 metric").select_option("alerts_per_day")
-    enter(tab, "Constraint 1 bound", "400")
+    driving.enter(tab, "Constraint 1 bound", "400")
     tp, fp, fn, tn = count(FRAUD, shown(tab, "threshold") <= SCORES)
     caught, false_alarms = 250 * tp / (tp + fn), 49_750 * fp / (fp + tn)
     assert 250 < caught + false_alarms <= 400
@@ -105,18 +92,18 @@ def test_base_rate_and_capacity_give_what_production_will_see(tab):
 
 def test_the_python_call_and_the_decision_file_reproduce_the_choice(tab, tmp_path):
     aim_for_recall(tab)
-    open_panel(tab, "Use this threshold")
+    driving.open_panel(tab, "Use this threshold")
     namespace = {}
     exec(tab.locator("[data-recipe=Python]").inner_text(), namespace)
     point = next(value for value in namespace.values() if isinstance(value, cutline.OperatingPoint))
     assert (point.tp, point.fp, point.fn, point.tn) == matrix(tab)
     expect(tab.locator("[data-recipe=Command]")).to_contain_text("--best recall")
-    assert cutline.load(download(tab, "Save decision file")).threshold == point.threshold
+    assert cutline.load(driving.download(tab, "Save decision file")).threshold == point.threshold
 
 
 def test_groups_come_worst_first_and_their_names_stay_text(tab):
     tab.get_by_label("Threshold").fill("0.5")
-    open_panel(tab, "Groups")
+    driving.open_panel(tab, "Groups")
     expect(tab.get_by_text("at threshold 0.5,")).to_be_visible()
     rows = tab.get_by_role("group", name="Groups").locator("tbody tr")
     south = (DATA["region"] == "south").to_numpy()
@@ -127,14 +114,14 @@ def test_groups_come_worst_first_and_their_names_stay_text(tab):
 
 def test_models_overlay_match_and_swap(tab):
     expect(tab.locator("[data-chart=roc]")).to_contain_text("old")
-    open_panel(tab, "Models")
+    driving.open_panel(tab, "Models")
     tab.get_by_label("Match on").select_option("recall")
     old = DATA["old"].to_numpy()
     matched = np.sort(old[FRAUD])[-int(shown(tab, "tp"))]
     tp, fp, _, _ = count(FRAUD, (old >= matched) & (shown(tab, "threshold") > SCORES))
     expect(tab.get_by_role("group", name="Models")).to_contain_text(f"Newly flagged: {tp} positive, {fp} negative")
     tab.get_by_role("combobox", name="Model").select_option(label="old")
-    settle(tab)
+    driving.settle(tab)
     assert shown(tab, "auc") == pytest.approx(roc_auc_score(FRAUD, old), abs=5.1e-4)
     assert_counts(tab, FRAUD, old)
 
@@ -142,8 +129,8 @@ def test_models_overlay_match_and_swap(tab):
 def test_every_panel_opens_and_is_accessible(tab):
     aim_for_recall(tab)
     for title in ("More metrics", "Groups", "Models", "Is the score a probability?", "Use this threshold"):
-        open_panel(tab, title)
+        driving.open_panel(tab, title)
     expect(tab.locator(".facts div", has_text="Brier")).to_contain_text(f"{brier_score_loss(FRAUD, SCORES):.3f}"[:4])
     expect(tab.locator("[data-chart=decision-curve] .plot")).to_be_visible()
     expect(tab.locator(".waiting, .stale")).to_have_count(0)
-    assert violations(tab) == []
+    assert driving.violations(tab) == []

@@ -1,18 +1,6 @@
 import pytest
-from browser.driving import (
-    MARKUP,
-    PHONE,
-    assert_counts,
-    click,
-    count,
-    download,
-    matrix,
-    overflows,
-    payments,
-    shown,
-    start_drag,
-    violations,
-)
+from browser import driving
+from browser.driving import MARKUP, PHONE, assert_counts, count, matrix, payments, shown
 from playwright.sync_api import expect
 
 import cutline
@@ -42,15 +30,15 @@ def test_it_opens_offline_leads_with_the_decision_and_still_drags(visit, address
     expect(tab.get_by_role("heading", level=1)).to_contain_text(point.threshold_text)
     for words in ("Expected on new data", "On test", "south", "Approved by", point.evaluation.fingerprint, "=payment-"):
         expect(tab.locator("main")).to_contain_text(words)
-    assert violations(tab) == []
+    assert driving.violations(tab) == []
 
-    start_drag(tab, to=0.25)
+    driving.start_drag(tab, to=0.25)
     tab.mouse.up()
     assert shown(tab, "threshold") < 0.3
     assert_counts(tab, FRAUD, SCORES)
     expect(tab.locator("[data-chart=scores] .recorded-line")).to_be_attached()
     assert shown(tab, "Recall", "recorded") == pytest.approx(point.recall, abs=5.1e-4)
-    click(tab, "Back to the decision")
+    driving.click(tab, "Back to the decision")
     assert matrix(tab) == count(FRAUD, point.threshold <= SCORES)
 
 
@@ -62,13 +50,13 @@ def test_it_prints_at_the_recorded_decision(visit, address, point):
 
 
 def test_it_fits_a_phone(visit, address):
-    assert not overflows(visit(address, **PHONE))
+    assert not driving.overflows(visit(address, **PHONE))
 
 
 def test_the_page_saves_a_report_of_its_threshold(simulator, visit, tmp_path):
     simulator.get_by_label("Threshold").fill("0.44")
     saved = tmp_path / "saved.html"
-    saved.write_bytes(download(simulator, "Save report").read_bytes())
+    saved.write_bytes(driving.download(simulator, "Save report").read_bytes())
     tab = visit(saved.as_uri())
     assert shown(tab, "threshold") == 0.44
     assert_counts(tab, *cutline.simulate())

@@ -1,22 +1,7 @@
 import numpy as np
 import pytest
-from browser.driving import (
-    PHONE,
-    assert_counts,
-    brute_force,
-    click,
-    count,
-    download,
-    enter,
-    matrix,
-    open_panel,
-    overflows,
-    settle,
-    shown,
-    spot,
-    start_drag,
-    violations,
-)
+from browser import driving
+from browser.driving import PHONE, assert_counts, brute_force, count, matrix, shown
 from playwright.sync_api import expect
 from sklearn.metrics import average_precision_score, matthews_corrcoef, roc_auc_score
 
@@ -38,7 +23,7 @@ def test_opens_on_the_default_sample(simulator):
         "auc": roc_auc_score(LABELS, SCORES),
         "average_precision": average_precision_score(LABELS, SCORES),
     }
-    open_panel(simulator, "More metrics")
+    driving.open_panel(simulator, "More metrics")
     assert matrix(simulator) == (tp, fp, fn, tn)
     assert {name: shown(simulator, name) for name in expected} == pytest.approx(expected, abs=5.1e-4)
     assert shown(simulator, "recall", "truth") == pytest.approx(0.885, abs=1e-3)  # the normal CDF at 1.2
@@ -47,7 +32,7 @@ def test_opens_on_the_default_sample(simulator):
 
 def test_numbers_and_dots_follow_a_drag_without_asking_python(simulator):
     simulator.route("**/api/*", lambda route: None)
-    start_drag(simulator, to=0.65)
+    driving.start_drag(simulator, to=0.65)
     assert shown(simulator, "threshold") > 0.6
     assert_counts(simulator, LABELS, SCORES)
     dots = [simulator.locator(f"[data-dots={cell}]").get_attribute("d").count("M") for cell in ("tp", "fp", "fn", "tn")]
@@ -61,19 +46,19 @@ def test_slider_keyboard_and_typing_move_the_threshold(simulator):
     slider.press("Shift+ArrowRight")
     assert shown(simulator, "threshold") == 0.311
     assert_counts(simulator, LABELS, SCORES)
-    enter(simulator, "Type an exact value", "0.61234")
+    driving.enter(simulator, "Type an exact value", "0.61234")
     assert matrix(simulator) == count(LABELS, SCORES >= 0.61234)
 
 
 @pytest.mark.parametrize("chart", ["roc", "precision-recall", "trade-off"])
 def test_clicking_a_curve_moves_the_threshold(simulator, chart):
-    simulator.mouse.click(*spot(simulator, chart, 0.4, 0.15))
+    simulator.mouse.click(*driving.spot(simulator, chart, 0.4, 0.15))
     assert shown(simulator, "threshold") != 0.5
     assert_counts(simulator, LABELS, SCORES)
 
 
 def test_bad_text_is_refused_and_the_numbers_stay_true(simulator):
-    enter(simulator, "Type an exact value", "high")
+    driving.enter(simulator, "Type an exact value", "high")
     expect(simulator.get_by_role("alert")).to_contain_text("'high'")
     expect(simulator.get_by_label("Type an exact value")).to_have_value("0.5")
     assert_counts(simulator, LABELS, SCORES)
@@ -86,7 +71,7 @@ def test_undefined_precision_is_a_dash_with_its_reason(simulator):
 
 
 def test_jump_finds_the_best_f1_and_validates_it_unasked(simulator):
-    click(simulator, "Jump to best F1")
+    driving.click(simulator, "Jump to best F1")
     assert matrix(simulator) == brute_force(LABELS, SCORES, lambda tp, fp, fn, tn: 2 * tp / (2 * tp + fp + fn))
     assert_counts(simulator, LABELS, SCORES)
     assert shown(simulator, "f1", "expected") < shown(simulator, "f1")
@@ -97,11 +82,11 @@ def test_jump_finds_the_best_f1_and_validates_it_unasked(simulator):
 def test_settings_change_the_sample_and_live_in_the_address(simulator):
     for label, value in {"Quality": "0.35", "Balance": "0.2", "Samples": "4", "Threshold": "0.55"}.items():
         simulator.get_by_label(label).fill(value)
-    click(simulator, "Regenerate")
+    driving.click(simulator, "Regenerate")
     expected = cutline.simulate(quality=0.35, balance=0.2, samples=10_000, seed=1)
     assert_counts(simulator, *expected)
     simulator.reload()
-    settle(simulator)
+    driving.settle(simulator)
     assert shown(simulator, "threshold") == 0.55
     assert_counts(simulator, *expected)
 
@@ -122,7 +107,7 @@ def test_each_lesson_shows_what_it_says(simulator):
         "Tuning flatters": lambda at: at("f1") - 0.03 > max(at("f1", "truth"), at("f1", "expected")),
     }
     for title, holds in lessons.items():
-        click(simulator, title)
+        driving.click(simulator, title)
         expect(simulator.get_by_role("status")).to_contain_text(title)
         assert holds(lambda *value: shown(simulator, *value)), title
 
@@ -133,15 +118,15 @@ def test_axes_and_bar_heights_redraw_and_still_count_exactly(simulator):
         simulator.get_by_role("button", name=button, exact=True).click()
         pictures.add(simulator.locator(".bars").first.get_attribute("d"))
     assert len(pictures) == 5
-    start_drag(simulator, to=0.6)
+    driving.start_drag(simulator, to=0.6)
     assert_counts(simulator, LABELS, SCORES)
 
 
 def test_charts_download_as_svg_and_png(simulator):
-    picture = download(simulator, "Download the scores chart as SVG").read_text("utf-8")
+    picture = driving.download(simulator, "Download the scores chart as SVG").read_text("utf-8")
     assert "Actual positives" in picture
     assert "var(--" not in picture
-    png = download(simulator, "Download the roc chart as PNG").read_bytes()
+    png = driving.download(simulator, "Download the roc chart as PNG").read_bytes()
     assert png.startswith(b"\x89PNG")
     assert np.frombuffer(png[16:24], ">u4").min() > 600
 
@@ -151,18 +136,18 @@ def test_the_first_screen_fits_and_is_accessible(serve, visit, scheme):
     tab = visit(serve(), color_scheme=scheme)
     for part in (".scores", ".matrix", ".metrics", "[data-chart=roc]", "[data-chart=precision-recall]"):
         expect(tab.locator(part)).to_be_in_viewport(ratio=0.999)
-    open_panel(tab, "Guide")
-    assert violations(tab) == []
+    driving.open_panel(tab, "Guide")
+    assert driving.violations(tab) == []
 
 
 def test_a_finger_drags_the_threshold_on_a_phone(serve, visit):
     tab = visit(serve(), **PHONE)
     touch = tab.context.new_cdp_session(tab)
     for kind, across in (("touchStart", 0.55), ("touchMove", 0.65), ("touchMove", 0.75)):
-        x, y = spot(tab, "scores", across)
+        x, y = driving.spot(tab, "scores", across)
         touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
     touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
     expect(tab.locator("[data-value=threshold]")).to_contain_text("0.7")
-    settle(tab)
+    driving.settle(tab)
     assert_counts(tab, LABELS, SCORES)
-    assert not overflows(tab)
+    assert not driving.overflows(tab)

@@ -40,6 +40,6 @@ export function tick(value: number): string {
   return size > 0 && (size < 1e-4 || size >= 1e9) ? format(".12~e")(value) : format(",.12~r")(value);
 }
 
-export const shortCount = (value: number) => (value >= 1000 ? format(".3~s")(value) : threeDigits(value));
+export const shortCount = (value: number) => (Math.abs(value) >= 1000 ? format(".3~s")(value) : threeDigits(value));
 export const bytes = (value: number) => format(".3~s")(value).replace(/[kMGT]?$/, " $&B");
 export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));

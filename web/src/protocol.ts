@@ -89,6 +89,7 @@ export interface Data {
   rows: number;
   base_rate: number;
   notes: string[];
+  warnings: string[];
   lower_is_positive: boolean;
   by: string | null;
   models: string[];

@@ -44,7 +44,13 @@ def render_shown(
     point, ev = shown.point, shown.point.evaluation
     summary = summarise(point, validate, test)
     words = prose.describe(summary)
-    options = {"test": test and test.origin.source, "validate": bool(validate), "include_rows": include_rows}
+    options: dict[str, Any] = {
+        "test": test and test.origin.source,
+        "validate": bool(validate),
+        "include_rows": include_rows,
+    }
+    if len(shown.models) > 1 and len({model.lower_is_positive for model in shown.models}) == 1:
+        options["score"] = [ev.origin.score, *(model.origin.score for model in shown.models if model is not ev)]
     views = {
         "start": start_view(write_query(source_of(ev, "report"), point.choice)),
         "view": {

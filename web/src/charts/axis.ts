@@ -1,4 +1,5 @@
 import type * as Plot from "@observablehq/plot";
+import { bisectLeft, bisectRight } from "d3";
 import { svg } from "lit-html";
 import { tick } from "../format";
 import type { Histogram } from "../protocol";
@@ -27,6 +28,19 @@ export class ScoreAxis {
 
   /** Scores beyond the axis, such as zero on a log axis, are drawn at its end. */
   place = (score: number): number => WARPS[this.page.axis](Math.min(Math.max(score, this.ends[0]), this.ends[1]));
+
+  /** A bin includes the edge at which its scores are flagged. */
+  binOf(score: number): number {
+    const { edges } = this.histogram;
+    return (this.page.scene.data.lower_is_positive ? bisectLeft : bisectRight)(edges, score, 1, edges.length - 1) - 1;
+  }
+
+  /** Where each whole score has a bin to itself, its rows may spread this far without crossing a threshold. */
+  get tieRoom(): number {
+    const { slider, data } = this.page.scene;
+    const isOneEach = this.page.axis === "linear" && slider.step === 1 && this.histogram.edges[1] - this.ends[0] === 1;
+    return isOneEach ? (data.lower_is_positive ? -1 : 1) : 0;
+  }
 
   options(width: number, label: string | null): Plot.ScaleOptions {
     const { ticks } = this.histogram;

@@ -22,7 +22,9 @@ export interface Chart {
   /** The plot is drawn again only when one of these changes, or its size does. */
   inputs: unknown[];
   plot(width: number, height: number): Plot.PlotOptions;
-  /** Work out once what lies over the plot; the function returned is called on every paint. */
+  /** What `overlay` draws from. Axes are slow to lay out, so new data on the same axes leaves the plot alone. */
+  data?: unknown;
+  /** Work out what lies over the plot, once for each `data`; the function returned is called on every paint. */
   overlay?(frame: Frame): () => unknown;
   pick?(x: number, y: number, frame: Frame): void;
 }
@@ -37,7 +39,8 @@ class ChartDirective extends AsyncDirective {
   private readonly id = `chart-${Math.random().toString(36).slice(2)}`;
   private chart!: Chart;
   private size = [0, 0];
-  private drawn?: { inputs: unknown[]; plot: Element; frame: Frame; overlay?: () => unknown };
+  private drawn?: { inputs: unknown[]; plot: Element; frame: Frame };
+  private laid?: { frame: Frame; data: unknown; overlay?: () => unknown };
 
   render(chart: Chart): Node {
     if (!this.chart) this.reconnected();
@@ -69,7 +72,11 @@ class ChartDirective extends AsyncDirective {
       const [x, y] = [plot.scale("x"), plot.scale("y")] as Plot.Scale[];
       const [[left, right], [bottom, top]] = [[...(x.range ?? [])], [...(y.range ?? [])]];
       const frame = { id: this.id, x: x.apply, y: y.apply, left, right, top, bottom };
-      this.drawn = { inputs, plot, frame, overlay: chart.overlay?.(frame) };
+      this.drawn = { inputs, plot, frame };
+    }
+    const { frame } = this.drawn;
+    if (this.laid?.frame !== frame || this.laid.data !== chart.data) {
+      this.laid = { frame, data: chart.data, overlay: chart.overlay?.(frame) };
     }
     const download = (type: "svg" | "png") => html`
       <button aria-label="Download the ${chart.name} chart as ${type.toUpperCase()}"
@@ -77,7 +84,7 @@ class ChartDirective extends AsyncDirective {
     const view = html`
       <div class="layers" role="img" aria-label=${chart.description} @pointerdown=${this.point} @pointermove=${this.point} @pointerup=${this.point}>
         ${this.drawn.plot}
-        <svg viewBox="0 0 ${width} ${height}">${this.drawn.overlay?.()}</svg>
+        <svg viewBox="0 0 ${width} ${height}">${this.laid.overlay?.()}</svg>
       </div>
       <div class="downloads">${download("svg")}${download("png")}</div>`;
     render(view, this.node);
@@ -91,7 +98,8 @@ class ChartDirective extends AsyncDirective {
     // A finger that lands on a chart may only be scrolling past it, so it counts once it moves sideways or lifts.
     if (event.type === "pointerdown" && event.pointerType === "touch") return;
     const box = surface.getBoundingClientRect();
-    this.chart.pick(event.clientX - box.left, event.clientY - box.top, this.drawn.frame);
+    const zoom = box.width / this.size[0];
+    this.chart.pick((event.clientX - box.left) / zoom, (event.clientY - box.top) / zoom, this.drawn.frame);
   };
 }
 
@@ -115,3 +123,10 @@ export const ACROSS = { ...TICKS, labelAnchor: "center", labelOffset: 32 } as co
 export const SHARE = { domain: [0, 1], ticks: [0, 0.25, 0.5, 0.75, 1], tickFormat: ".0%", grid: true };
 export const GUIDE_LINE = { stroke: colour("faint"), strokeDasharray: "3 4" };
 export const HALO = { stroke: colour("card"), strokeWidth: 4 };
+
+const DASHES = { solid: undefined, dashed: "5 3", dotted: "0.5 3.5", mixed: "8 3 2 3" };
+export type Dash = keyof typeof DASHES;
+
+export function stroke(path: string | null, tone: string, dash: Dash): unknown {
+  return svg`<path class="trace" d=${path} style="stroke: ${colour(tone)}" stroke-dasharray=${DASHES[dash] ?? "none"}/>`;
+}

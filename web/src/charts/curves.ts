@@ -1,12 +1,12 @@
 /** Curves through the counted stops. Each can be clicked or dragged along to move the threshold. */
-import * as Plot from "@observablehq/plot";
+import { curveLinear, curveStepBefore, line, max } from "d3";
 import { svg } from "lit-html";
 import type { Page } from "../state/page";
 import { type Stop, Stops } from "../state/stops";
-import { ACROSS, type Chart, colour, GUIDE_LINE, HALO, MARGINS, marker, SHARE, TICKS } from "./chart";
+import { ACROSS, type Chart, colour, type Dash, type Frame, MARGINS, marker, SHARE, stroke, TICKS } from "./chart";
 
-const RIVAL_DASHES = ["5 3", "1.5 3", "8 3 2 3"];
-export const rivalTone = (index: number) => `series-${index % 3}`;
+const RIVAL_DASHES: Dash[] = ["dashed", "dotted", "mixed"];
+const LONGEST_KEY = 22;
 
 interface Plane {
   name: string;
@@ -15,58 +15,74 @@ interface Plane {
   y: string;
   labels: [string, string];
   guide: { from: number; to: number; label: string };
-  curve?: "step-before";
-  yScale?: Plot.ScaleOptions;
+  stepped?: boolean;
+  /** The top of the y axis, where it is not 100%. */
+  top?: number;
 }
 
-function trace(stops: Stops, plane: Plane) {
-  const [x, y] = [stops.column(plane.x), stops.column(plane.y).slice()];
+function trace(stops: Stops, plane: Plane, frame: Frame): string {
+  const [xs, ys] = [stops.column(plane.x), stops.column(plane.y)];
+  const points: [number, number][] = [];
+  xs.forEach((x, index) => {
+    const isRepeat = x === xs[index - 1] && ys[index] === ys[index - 1];
+    if (!isRepeat && Number.isFinite(x + ys[index])) points.push([frame.x(x), frame.y(ys[index])]);
+  });
   // Where nothing is flagged precision is undefined; the first step reaches back to there.
-  const first = y.findIndex((value) => !Number.isNaN(value));
-  if (plane.curve && first > 0) y.fill(y[first], 0, first);
-  return { x, y, curve: plane.curve };
+  if (plane.stepped && points.length) points.unshift([frame.left, points[0][1]]);
+  return (
+    line()
+      .curve(plane.stepped ? curveStepBefore : curveLinear)
+      .digits(1)(points) ?? ""
+  );
+}
+
+/** The curves, their names and the line that a model with no skill would follow. */
+function drawing({ scene, stops }: Page, plane: Plane, frame: Frame) {
+  const { left, right, top, bottom } = frame;
+  const [from, to] = [frame.y(plane.guide.from), frame.y(plane.guide.to)];
+  const isLow = from === to && from > bottom - 0.2 * (bottom - top);
+  const [labelX, labelY] =
+    from === to ? [left + 4, from + (isLow ? -5 : 13)] : [(left + right) / 2 + 6, (from + to) / 2 + 13];
+  const key = (name: string, tone: string, row: number) => {
+    const y = isLow ? top + 13 * (row + 1) : bottom - 6 - 13 * (scene.rivals.length - row);
+    const text = name.length > LONGEST_KEY ? `${name.slice(0, LONGEST_KEY)}…` : name;
+    return svg`<text class="key" x=${right - 4} y=${y} style="fill: ${colour(tone)}">${text}</text>`;
+  };
+  const rivals = scene.rivals.map(({ name, stops }, index) => {
+    const tone = `series-${index % 3}`;
+    return [stroke(trace(new Stops(stops), plane, frame), tone, RIVAL_DASHES[index % 3]), key(name, tone, index + 1)];
+  });
+  const path = trace(stops, plane, frame);
+  return svg`<path class="under" d=${path && `${path}V${bottom}H${left}Z`}/>
+    <path class="chance" d="M${left},${from}L${right},${to}"/>
+    <text class="chance-label" x=${labelX} y=${labelY}>${plane.guide.label}</text>
+    ${rivals} ${stroke(path, "curve", "solid")} ${rivals.length ? key(scene.data.score, "curve", 0) : null}`;
 }
 
 /** One metric against another. */
 function curve(page: Page, plane: Plane): Chart {
-  const { scene, stops } = page;
+  const { stops } = page;
+  const y = plane.top ? { domain: [0, plane.top], nice: true, grid: true, ticks: 4 } : SHARE;
   return {
     name: plane.name,
     title: plane.title,
     description: `${plane.labels[1]} against ${plane.labels[0].toLowerCase()}, with the current operating point`,
-    inputs: [scene],
-    plot() {
-      const line = trace(stops, plane);
-      const { from, to, label } = plane.guide;
-      const guideLabel = from === to ? { x: 0, dx: 4, dy: from > 0.15 ? 9 : -8 } : { x: 0.5, dx: 6, dy: 9 };
-      const rivals = scene.rivals.map((rival, index) => {
-        const other = trace(new Stops(rival.stops), plane);
-        const stroke = colour(rivalTone(index));
-        const legend = { frameAnchor: "bottom-right", dx: -4, dy: -6 - 13 * index, fill: stroke, ...HALO } as const;
-        return [
-          Plot.line(other.x, { ...other, stroke, strokeDasharray: RIVAL_DASHES[index % 3] }),
-          Plot.text([rival.name], { ...legend, lineWidth: 16, textOverflow: "ellipsis" }),
-        ];
-      });
-      return {
-        ...MARGINS,
-        x: { ...SHARE, ...ACROSS, label: plane.labels[0] },
-        y: { ...(plane.yScale ?? SHARE), ...TICKS, label: plane.labels[1] },
-        marks: [
-          Plot.areaY(line.x, { ...line, y: undefined, y1: 0, y2: line.y, fill: colour("curve"), fillOpacity: 0.07 }),
-          Plot.line([0, 1], { x: [0, 1], y: [from, to], ...GUIDE_LINE }),
-          Plot.text([label], { ...guideLabel, y: (from + to) / 2, textAnchor: "start", fill: colour("muted") }),
-          rivals,
-          Plot.line(line.x, { ...line, stroke: colour("curve"), strokeWidth: 2 }),
-        ],
-      };
-    },
-    overlay: (frame) => () => {
+    inputs: [plane.top],
+    plot: () => ({
+      ...MARGINS,
+      x: { ...SHARE, ...ACROSS, label: plane.labels[0] },
+      y: { ...y, ...TICKS, label: plane.labels[1] },
+    }),
+    data: page.scene,
+    overlay(frame) {
+      const curves = drawing(page, plane, frame);
       const place = (stop: Stop) => [frame.x(stop.get(plane.x)), frame.y(stop.get(plane.y))] as const;
-      const [x, y] = place(page.stop);
-      const guides = svg`<path class="crosshair" d="M${frame.left},${y}H${x}V${frame.bottom}"/>`;
-      const recorded = page.offline ? marker(...place(page.pointStop), "recorded") : null;
-      return [Number.isFinite(x + y) ? guides : null, recorded, marker(x, y)];
+      return () => {
+        const [x, y] = place(page.stop);
+        const guides = svg`<path class="crosshair" d="M${frame.left},${y}H${x}V${frame.bottom}"/>`;
+        const recorded = page.offline ? marker(...place(page.pointStop), "recorded") : null;
+        return [curves, Number.isFinite(x + y) ? guides : null, recorded, marker(x, y)];
+      };
     },
     pick(x, y, frame) {
       const [xs, ys] = [stops.column(plane.x), stops.column(plane.y)];
@@ -96,7 +112,7 @@ export function precisionRecall(page: Page): Chart {
     y: "precision",
     labels: ["Recall", "Precision"],
     guide: { from: base_rate, to: base_rate, label: "base rate" },
-    curve: "step-before",
+    stepped: true,
   });
 }
 
@@ -108,6 +124,6 @@ export const gain = (page: Page) =>
 
 export function lift(page: Page): Chart {
   const guide = { from: 1, to: 1, label: "chance" };
-  const yScale = { zero: true, nice: true, grid: true, ticks: 4 };
-  return byShareFlagged(page, { name: "lift", title: "Lift", y: "lift", guide, yScale }, "Times the base rate");
+  const top = max(page.stops.column("lift")) || 1;
+  return byShareFlagged(page, { name: "lift", title: "Lift", y: "lift", guide, top }, "Times the base rate");
 }

@@ -1,6 +1,6 @@
 import * as Plot from "@observablehq/plot";
 import { max } from "d3";
-import type { Diagnostics, Groups } from "../protocol";
+import type { Diagnostics, Groups, Metric } from "../protocol";
 import { ACROSS, type Chart, colour, GUIDE_LINE, HALO, MARGINS, SHARE, TICKS } from "./chart";
 
 const CURVE = colour("curve");
@@ -18,7 +18,7 @@ export function reliability({ reliability: bins }: Diagnostics): Chart {
       y: { ...SHARE, ...TICKS, label: "Share positive" },
       marks: [
         Plot.line([0, 1], { x: [0, 1], y: [0, 1], ...GUIDE_LINE }),
-        Plot.text(["calibrated"], { x: 0.8, y: 0.8, dx: 6, dy: 9, textAnchor: "start", ...NOTE }),
+        Plot.text(["calibrated"], { x: 0.8, y: 0.8, dx: -6, dy: -7, textAnchor: "end", ...NOTE }),
         Plot.ruleX(bins, { x: "score", y1: "low", y2: "high", stroke: CURVE, strokeOpacity: 0.4 }),
         Plot.line(bins, { x: "score", y: "rate", stroke: CURVE, marker: "circle" }),
       ],
@@ -42,7 +42,7 @@ export function decisionCurve({ benefit }: Diagnostics): Chart {
         y: { ...TICKS, domain: [-top / 5, top * 1.05], ticks: 4, grid: true, label: "Net benefit" },
         marks: [
           Plot.ruleY([0], { stroke: colour("faint") }),
-          Plot.text(["flag none"], { x: 1, y: 0, dy: 9, textAnchor: "end", ...NOTE }),
+          Plot.text(["flag none"], { x: 0.5, y: 0, dy: 9, ...NOTE }),
           Plot.line(benefit, { x: "risk", y: "all", clip: true, ...GUIDE_LINE }),
           Plot.text(half, { x: "risk", y: "all", text: () => "flag all", dx: 5, textAnchor: "start", ...NOTE }),
           Plot.line(benefit, { x: "risk", y: "model", clip: true, stroke: CURVE, strokeWidth: 2 }),
@@ -54,7 +54,7 @@ export function decisionCurve({ benefit }: Diagnostics): Chart {
 
 export const GROUPS_DRAWN = 12;
 
-export function groupRates(groups: Groups, rate: string, title: string): Chart {
+export function groupRates(groups: Groups, { name: rate, title, is_share }: Metric): Chart {
   const rows = groups.rows.slice(0, GROUPS_DRAWN).map((row) => row.rates[rate]);
   const y = (_: unknown, index: number) => index;
   const name = (index: number) => groups.rows[index].name;
@@ -66,8 +66,18 @@ export function groupRates(groups: Groups, rate: string, title: string): Chart {
     plot: () => ({
       ...MARGINS,
       marginTop: 4,
+      marginBottom: 24,
+      marginRight: 18,
       marginLeft: 104,
-      x: { ...ACROSS, zero: true, nice: true, ticks: 4, tickFormat: "~%", grid: true, label: null },
+      x: {
+        ...ACROSS,
+        zero: true,
+        nice: true,
+        ticks: 4,
+        tickFormat: is_share ? "~%" : undefined,
+        grid: true,
+        label: null,
+      },
       y: { type: "point", domain: rows.map(y) },
       marks: [
         Plot.axisY({ tickSize: 0, tickFormat: name, label: null, lineWidth: 8, textOverflow: "ellipsis" }),

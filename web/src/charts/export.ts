@@ -2,7 +2,15 @@ import { create } from "d3";
 import { save } from "../download";
 
 const PAINT = ["fill", "fill-opacity", "stroke", "stroke-width", "stroke-opacity", "stroke-dasharray", "opacity"];
-const TYPE = ["font-family", "font-size", "font-weight", "text-anchor", "paint-order", "stroke-linecap"];
+const TYPE = [
+  "font-family",
+  "font-size",
+  "font-weight",
+  "text-anchor",
+  "paint-order",
+  "stroke-linecap",
+  "stroke-linejoin",
+];
 const TITLE_HEIGHT = 30;
 const PNG_SCALE = 3;
 

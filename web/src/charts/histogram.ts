@@ -1,6 +1,6 @@
 /** Positives rise and negatives hang, so the threshold cuts the picture into the matrix's four cells. */
 import * as Plot from "@observablehq/plot";
-import { bisectRight, max, range, sum, ticks } from "d3";
+import { max, range, sum, ticks } from "d3";
 import { svg } from "lit-html";
 import { count, shortCount } from "../format";
 import type { Cell } from "../protocol";
@@ -9,7 +9,7 @@ import { ScoreAxis } from "./axis";
 import { type Chart, colour, type Frame, TICKS } from "./chart";
 
 const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
-const HEADROOM = 1.16;
+const HEADROOM = 1.24;
 const CLASSES = [
   { name: "positives", tone: "positive", sign: 1, flagged: "tp", passed: "fn", rate: "recall" },
   { name: "negatives", tone: "negative", sign: -1, flagged: "fp", passed: "tn", rate: "fpr" },
@@ -43,13 +43,13 @@ function scaleBars(axis: ScoreAxis, heights: string) {
 
 /** Each row as a dot and as a cross, at its own score and scattered evenly up its bar. */
 function glyphs(scores: number[], bars: number[], sign: number, axis: ScoreAxis, frame: Frame, radius: number) {
-  const { edges } = axis.histogram;
   const arm = radius * 1.1;
   const places = scores.map((score, rank) => {
-    const bar = bars[Math.min(Math.max(bisectRight(edges, score) - 1, 0), bars.length - 1)];
+    const bar = bars[axis.binOf(score)];
     const room = Math.max(Math.abs(frame.y(bar) - frame.y(0)) - 2 * radius - 1, 0);
     const y = frame.y(0) - sign * (radius + 1 + room * ((rank * GOLDEN_RATIO) % 1));
-    return `M${frame.x(axis.place(score)).toFixed(1)},${y.toFixed(1)}`;
+    const x = frame.x(axis.place(score + axis.tieRoom * (0.06 + 0.88 * ((rank * Math.SQRT2) % 1))));
+    return `M${x.toFixed(1)},${y.toFixed(1)}`;
   });
   const cross = `m${-arm},${-arm}l${2 * arm},${2 * arm}m0,${-2 * arm}l${-2 * arm},${2 * arm}`;
   return (from: number, to: number, cell: Cell) => {
@@ -84,7 +84,7 @@ function handle(x: number, text: string, frame: Frame) {
 function overlay(page: Page, axis: ScoreAxis, bars: number[][], frame: Frame) {
   const { dots, data } = page.scene;
   const width = frame.right - frame.left;
-  const radius = Math.min(2.6, Math.max(1.1, 0.062 * width * data.rows ** -0.5 + 0.3));
+  const radius = Math.min(3.6, Math.max(1.2, 0.06 * width * data.rows ** -0.5 + 0.3));
   const layers = CLASSES.map((side, index) => ({
     ...side,
     path: outline(bars[index], side.sign, axis, frame),
@@ -102,13 +102,18 @@ function overlay(page: Page, axis: ScoreAxis, bars: number[][], frame: Frame) {
       const clip = `url(#${frame.id}-${side})`;
       const hatched = isError(cell) && !dots;
       const y = layer.sign > 0 ? frame.top + 15 : frame.bottom - 7;
-      return svg`<g class="${layer.tone} ${isError(cell) ? "error" : "hit"} ${dots ? "dotted" : ""}">
+      const kind = isError(cell) ? "error" : "hit";
+      const marks = svg`<g class="${layer.tone} ${kind} ${dots ? "dotted" : ""}">
         <path class="bars" d=${layer.path} clip-path=${clip}/>
         ${hatched ? svg`<path d=${layer.path} clip-path=${clip} fill="url(#${frame.id}-hatch)"/>` : null}
         ${layer.glyphs?.(from, to, cell)}
-        <text class="outcome ${side}" x=${frame[side] + (side === "left" ? 6 : -6)} y=${y}><tspan class="cell">${cell.toUpperCase()}</tspan> ${count(stop.get(cell))} ${width > 420 ? OUTCOMES[cell] : ""}</text>
       </g>`;
+      const label = svg`<text class="outcome ${side} ${kind}" x=${frame[side] + (side === "left" ? 6 : -6)} y=${y}>
+        <tspan class="cell">${cell.toUpperCase()}</tspan> ${count(stop.get(cell))} ${width > 420 ? OUTCOMES[cell] : ""}
+      </text>`;
+      return { marks, label };
     };
+    const quadrants = layers.flatMap((layer) => [quadrant(layer, "left"), quadrant(layer, "right")]);
     const [from, to] = data.lower_is_positive ? [frame.left, x] : [x, frame.right];
     return svg`
       <defs>
@@ -120,8 +125,8 @@ function overlay(page: Page, axis: ScoreAxis, bars: number[][], frame: Frame) {
       </defs>
       <rect class="flagged-side" x=${from} width=${to - from} y=${frame.top} height=${frame.bottom - frame.top}/>
       ${axis.bands(frame, page.point.qualifying)}
-      ${layers.map((layer) => [quadrant(layer, "left"), quadrant(layer, "right")])}
-      ${axis.lines(frame)} ${handle(x, stop.text, frame)}`;
+      ${quadrants.map(({ marks }) => marks)} ${axis.lines(frame)}
+      ${quadrants.map(({ label }) => label)} ${handle(x, stop.text, frame)}`;
   };
 }
 
@@ -133,7 +138,7 @@ export function histogram(page: Page): Chart {
     title: `${page.scene.data.score}, by class`,
     description: "Histogram of scores, positives upward and negatives downward, cut by a line that can be dragged",
     inputs: [page.scene, page.axis, heights],
-    plot(width) {
+    plot(width, height) {
       const { peak, steps, label } = scaleBars(axis, heights);
       const reach = peak * HEADROOM;
       const side = { frameAnchor: "left", dx: -56, rotate: -90, textAnchor: "middle", fontWeight: 600 } as const;
@@ -147,7 +152,11 @@ export function histogram(page: Page): Chart {
         marks: [
           Plot.ruleY([0], { stroke: colour("faint") }),
           CLASSES.map(({ name, tone, sign }) =>
-            Plot.text([`Actual ${name}`], { ...side, y: [(sign * reach) / 2], fill: colour(tone) }),
+            Plot.text([height < 270 ? name : `Actual ${name}`], {
+              ...side,
+              y: [(sign * reach) / 2],
+              fill: colour(tone),
+            }),
           ),
         ],
       };

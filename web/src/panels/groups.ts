@@ -24,8 +24,8 @@ function content(page: Page, groups: Groups) {
     groups.total > rows.length ? `The worst ${rows.length} of ${count(groups.total)} groups` : "Every group";
   return html`
     <p class="note">${shown} at threshold ${groups.threshold}, worst ${groups.ranked_by} first, with 95% intervals.</p>
-    <div class="figures" style="--chart-height: ${60 + 22 * Math.min(rows.length, GROUPS_DRAWN)}px">
-      ${rates.slice(0, 3).map(({ name, title }) => figure(groupRates(groups, name, title)))}
+    <div class="figures" style="--chart-height: ${44 + 22 * Math.min(rows.length, GROUPS_DRAWN)}px">
+      ${rates.slice(0, 3).map((metric) => figure(groupRates(groups, metric)))}
     </div>
     ${table("Groups", headings, rows)}`;
 }

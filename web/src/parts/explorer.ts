@@ -36,6 +36,7 @@ function dataLine(page: Page) {
 function header(page: Page) {
   const { saving } = page.display;
   const simulated = page.query.source.simulation !== null;
+  const isDropped = !simulated && page.query.source.dataset !== page.start.query.source.dataset;
   const pick = (event: Event) => {
     const input = inputOf(event);
     if (input.files?.[0]) new Upload(page, input.files[0]);
@@ -47,6 +48,7 @@ function header(page: Page) {
     <h1>${logo}cutline</h1>
     ${simulated ? lessonButtons(page) : dataLine(page)}
     <div class="actions">
+      ${isDropped ? html`<button @click=${() => page.change(page.start.query)}>Close the file</button>` : null}
       ${page.host.upload ? picker : null}
       <button ?disabled=${Boolean(saving)} @click=${() => page.download("report_file", "report.html")}>
         ${saving === "report_file" ? "Writing…" : "Save report"}</button>
@@ -66,10 +68,10 @@ export function explorer(page: Page) {
   };
   const target = html`<div class="drop-target">Drop a file of labels and scores
     <small>CSV, Parquet, Excel, JSON and more, up to ${bytes(page.start.upload_limit)}. It stays on this computer.</small></div>`;
-  return html`<div class="sheet" @dragover=${hover} @dragleave=${hover} @drop=${hover}>
+  return html`<div class="sheet ${page.asking ? "asking" : ""}" @dragover=${hover} @dragleave=${hover} @drop=${hover}>
     ${header(page)}
     <main class="stack">
-      ${simulation ? [simulator(page, simulation), lessonText(page)] : null}
+      ${simulation ? [simulator(page, simulation), lessonText(page)] : warnings(page.scene.data.warnings)}
       ${page.alive ? problem(page.error) : problem(GONE)}
       ${stage(page, display.choosing ? goalCard(page) : problem(page.point.infeasible))}
       ${warnings(page.point.warnings)} ${panels(page)}

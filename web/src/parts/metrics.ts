@@ -24,7 +24,11 @@ function formula(text: string, write: (cell: string) => string) {
 
 function worked(metric: Metric, stop: Stop) {
   const filled = formula(metric.formula, (cell) => count(stop.get(cell.toLowerCase())));
-  return html`<p class="formula">${formula(metric.formula, String)}${CELL_NAMES.test(metric.formula) ? html`<span>=</span>${filled}` : null}</p>`;
+  // Judged by the class sizes, not by the cells, so that the layout holds still during a drag.
+  const digits = count(Math.max(stop.get("tp") + stop.get("fn"), stop.get("fp") + stop.get("tn"))).length;
+  const terms = metric.formula.split("/").pop()?.split("+").length ?? 1;
+  const symbols = terms * (digits + 8) <= 52 ? html`${formula(metric.formula, String)}<span>=</span>` : null;
+  return html`<p class="formula" title=${metric.formula}>${symbols}${filled}</p>`;
 }
 
 /** Validation describes a search, so it is shown only while the threshold is still the one that was found. */
@@ -38,25 +42,25 @@ function expectedOf(page: Page): Validation["expected"] {
   return (!validation?.stale && validation?.value?.expected) || {};
 }
 
+const meaningOf = (metric: Metric, { value }: Estimate) =>
+  isDefined(value) ? metric.meaning : `Undefined, because ${metric.undefined}.`;
+
 function row(page: Page, metric: Metric, expected: number | null | undefined) {
   const write = writer(metric);
   const estimate = page.stop.estimate(metric.name);
   const method = page.point.methods[metric.name];
-  const baseline = html`<span class="baseline">Flag nothing: ${percent(page.scene.flag_nothing_accuracy)}</span>`;
+  const baseline = html`<span>flag nothing <b>${percent(page.scene.flag_nothing_accuracy)}</b></span>`;
+  const onNewData = html`<span class="expected">expected on new data <b data-expected=${metric.name}>${write(expected)}</b></span>`;
   return html`<li>
-    <h3>${metric.title} ${metric.name === "accuracy" ? baseline : null}</h3>
-    <p class="meaning">${isDefined(estimate.value) ? metric.meaning : `Undefined: ${metric.undefined}`}</p>
+    <div class="metric-top"><h3>${metric.title}</h3>${isDefined(expected) ? onNewData : null}</div>
+    <p class="meaning">${meaningOf(metric, estimate)}</p>
     ${worked(metric, page.stop)}
     <div class="reading">
       <strong data-value=${metric.name}>${write(estimate.value)}</strong>
       <span title="95% interval (${method})" data-interval=${metric.name}>${span(estimate, write)}</span>
       ${isDefined(estimate.truth) ? html`<span>true <b data-truth=${metric.name}>${write(estimate.truth)}</b></span>` : null}
+      ${metric.name === "accuracy" ? baseline : null}
     </div>
-    ${
-      isDefined(expected)
-        ? html`<p class="expected">expected on new data <b data-expected=${metric.name}>${write(expected)}</b></p>`
-        : null
-    }
   </li>`;
 }
 
@@ -75,7 +79,7 @@ export function otherMetrics(page: Page) {
       html`<b>${metric.title}</b>`,
       html`<strong data-value=${metric.name}>${writer(metric)(estimate.value)}</strong>`,
       interval && html`${interval} <small>${page.point.methods[metric.name]}</small>`,
-      html`<span class="prose">${isDefined(estimate.value) ? metric.meaning : `Undefined: ${metric.undefined}`}</span>`,
+      html`<span class="prose">${meaningOf(metric, estimate)}</span>`,
       html`<span class="prose">${formula(metric.formula, String)}</span>`,
     ];
   });

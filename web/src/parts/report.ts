@@ -16,6 +16,7 @@ import { stage } from "./stage";
 const section = (title: string, content: unknown, kind = "") =>
   html`<section class="chapter stack ${kind}"><h2>${title}</h2>${content}</section>`;
 
+const rule = (page: Page) => page.point.rule.replace(/>=(?= \S+$)/, "≥").replace(/<=(?= \S+$)/, "≤");
 const paragraphs = (sentences: string[]) => sentences.map((sentence) => html`<p>${sentence}</p>`);
 
 function recordedMetrics(page: Page, { head, rows }: SignOff["metrics"]) {
@@ -30,12 +31,17 @@ function recordedMetrics(page: Page, { head, rows }: SignOff["metrics"]) {
 function decision(page: Page, signOff: SignOff) {
   const estimates = `Each figure was measured on a sample, so it is an estimate. Its 95% interval is the range in which
     the true value plausibly lies, for as long as new cases resemble these.`;
-  const outlook = [constraintStatuses(page), paragraphs([...signOff.outlook, estimates]), warnings(signOff.warnings)];
+  const outlook = [constraintStatuses(page), warnings(signOff.warnings), paragraphs([...signOff.outlook, estimates])];
   return html`
-    <div class="lead stack"><h1>${page.point.rule}</h1>${paragraphs(signOff.summary)}</div>
-    <div class="recorded">${matrix(page, page.pointStop, false)}${recordedMetrics(page, signOff.metrics)}</div>
-    <p class="note">${signOff.matrix_note} ${page.point.equivalent} ${signOff.metrics.note}</p>
-    ${section("Will it hold?", outlook, "together")}`;
+    <div class="lead stack"><h1>${rule(page)}</h1>${paragraphs(signOff.summary)}</div>
+    <div class="recorded">
+      <div class="stack">
+        ${matrix(page, page.pointStop, false)}
+        <p class="note">${signOff.matrix_note} ${page.point.equivalent} ${signOff.metrics.note}</p>
+      </div>
+      ${recordedMetrics(page, signOff.metrics)}
+    </div>
+    ${section("Will it hold?", outlook)}`;
 }
 
 function exploration(page: Page) {
@@ -69,14 +75,14 @@ export function report(page: Page) {
     <header><p class="brand">${logo}cutline</p><p>Threshold decision · ${data.name}</p></header>
     <main class="stack">
       ${decision(page, signOff)}
-      ${section("Every threshold", exploration(page), "together")}
+      ${section("Every threshold", exploration(page))}
       ${data.by ? section(`Groups by ${data.by}`, groupsPanel(page)) : null}
       ${data.models.length > 1 ? section("Other models", modelsPanel(page), "together") : null}
       ${section("The score itself", diagnosticsPanel(page), "together")} ${includedRows(signOff)}
       ${section("Data", facts(signOff.provenance), "together provenance")}
       ${section("Methods", html`<p>${signOff.methods}</p>`, "together")}
-      ${section("Reproduce and deploy", recipes(page), "together")}
-      ${section("Sign-off", html`<p>The decision signed here is: <b>${page.point.rule}</b></p>${signatures}`, "together")}
+      ${section("Reproduce and deploy", recipes(page))}
+      ${section("Sign-off", html`<p>The decision signed here is: <b>${rule(page)}</b></p>${signatures}`, "together")}
     </main>
   </div>`;
 }

@@ -80,7 +80,7 @@ export function stage(page: Page, between?: unknown) {
       <div class="curves">
         ${figure(roc(page), area("auc", "AUC", scene.auc))}
         ${figure(precisionRecall(page), area("average_precision", "AP", scene.average_precision))}
-        ${figure(tradeOff(page), html`<p class="area-range">Click a curve to move the threshold</p>`)}
+        ${figure(tradeOff(page), html`<p class="area-range screen-only">Click a curve to move the threshold</p>`)}
       </div>
     </div>
     <section class="card numbers">

@@ -39,9 +39,9 @@ export class Page {
   pointStop!: Stop;
   error: string | undefined;
   alive = true;
+  asking = false;
   display: Display = { panels: {}, matchOn: "flag_rate" };
 
-  private asking = false;
   private due = false;
   private restTimer = 0;
   private readonly remotes = new Map<keyof Views, Remote<unknown>>();

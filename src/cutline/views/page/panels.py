@@ -85,7 +85,8 @@ def _difference(ev: Evaluation, shown: Evaluation) -> str:
     except InputError as error:
         return respell(error.message)
     ends = f"{plain(found.interval.low)} to {plain(found.interval.high)}"
-    return f"{plain(found.auc_difference)} ({ends}); DeLong's paired test, p = {plain(found.p_value)}"
+    chance = "p < 0.001" if found.p_value < 0.001 else f"p = {plain(found.p_value)}"
+    return f"{plain(found.auc_difference)} ({ends}); DeLong's paired test, {chance}"
 
 
 def _outcome(point: OperatingPoint) -> str:

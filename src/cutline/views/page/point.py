@@ -48,18 +48,19 @@ def point_view(shown: Shown, text: str, verb: str = "eval", **options: Any) -> d
     """`text` stands for the threshold. `verb` and `options` go into the command that reproduces it."""
     point, ev = shown.point, shown.point.evaluation
     summary, names, sweep = _brief(point), measured_names(ev), ev.sweep([point.threshold])
+    intervals = {name: sweep.interval(name) for name in names}
     near_best = point.near_best if point.choice.cost else None
     money = [prose.money(summary)]
     if near_best:
         money.append(f"Thresholds from {score_span(*near_best)} come within 1% of the lowest cost. They are shaded.")
     return {
-        "stop": pack(stop_columns(sweep, names, names, point.choice.cost, shown.simulation), [text]),
+        "stop": pack(stop_columns(sweep, names, intervals, point.choice.cost, shown.simulation), [text]),
         "searched": point.choice.searched,
         "infeasible": shown.infeasible,
         "rule": prose.rule(summary),
         "why": prose.why(summary),
         "equivalent": f"Any threshold in {summary['point']['equivalent']} gives the same counts.",
-        "methods": {name: ev.sweep([]).interval(name).method for name in names},
+        "methods": {name: found.method for name, found in intervals.items()},
         "constraints": [
             {"status": verdict.status, "text": prose.constraint_status(verdict.to_dict(), summary)}
             for verdict in point.constraints
@@ -67,7 +68,7 @@ def point_view(shown: Shown, text: str, verb: str = "eval", **options: Any) -> d
         "qualifying": _bands(ev.qualifying(shown.goal)) if shown.goal.where else None,
         "near_best": near_best and _bands([near_best])[0],
         "money": list(filter(None, money)),
-        "warnings": [respell(warning) for warning in ev.warnings + point.warnings],
+        "warnings": [respell(warning) for warning in point.warnings],
         "recipes": _recipes(shown, verb, options),
     }
 

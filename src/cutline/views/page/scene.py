@@ -12,9 +12,11 @@ from cutline.analysis.evaluation import Evaluation
 from cutline.analysis.simulation import true_areas
 from cutline.analysis.sweep import Sweep
 from cutline.engine.areas import Areas
+from cutline.engine.axis import Array
 from cutline.views.page.axes import clearest, histograms, ruler
 from cutline.views.page.query import Simulation
 from cutline.views.page.stops import HEADLINE, measured_names, pack, stop_columns, texts_as_given
+from cutline.views.page.words import respell
 
 POINTS = 2000  # observed scores to stop at; data with no more rows than this is also drawn row by row
 RIVAL_POINTS = 1500  # shared among the other models
@@ -39,11 +41,16 @@ def scene(
     """`models` includes `ev`. With fewer `points` than usual, no single rows are drawn."""
     outline, linear = ev.outline(points), ruler(ev)
     round_ones = linear.every(linear.step)
-    texts = dict(zip(outline.thresholds.tolist(), outline.texts(), strict=True))
+    # An observed score is a stop of its own only if no round threshold gives the same matrix.
+    is_new = ~np.isin(_flagged(outline), _flagged(ev.sweep(round_ones)))
+    is_new[[0, -1]] = True
+    observed = outline.thresholds[is_new].tolist()
+    texts = dict(zip(observed, ev.sweep(observed).texts(), strict=True))
     texts |= zip(round_ones, texts_as_given(ev, round_ones), strict=True)
     thresholds = sorted(texts, reverse=not ev.lower_is_positive)
     sweep = ev.sweep(thresholds)
-    columns = stop_columns(sweep, measured_names(ev), HEADLINE, cost, simulation)
+    intervals = {name: sweep.interval(name) for name in HEADLINE}
+    columns = stop_columns(sweep, measured_names(ev), intervals, cost, simulation)
     columns["is_round"] = list(map(set(round_ones).__contains__, thresholds))
     bars = histograms(ev, linear, outline.thresholds[:-1].astype(np.float64))
 
@@ -65,6 +72,10 @@ def scene(
     }
 
 
+def _flagged(sweep: Sweep) -> Array:
+    return sweep.sample.tp + sweep.sample.fp
+
+
 def _about(ev: Evaluation, models: Sequence[Evaluation], simulation: Simulation | None) -> dict[str, Any]:
     origin = ev.origin
     notes = [f"left out {rows}" for rows in cautions.left_out(ev)]
@@ -77,6 +88,7 @@ def _about(ev: Evaluation, models: Sequence[Evaluation], simulation: Simulation 
         "negative": origin.negative or "every other label",
         **{name: getattr(ev, name) for name in ("rows", "base_rate", "lower_is_positive")},
         "notes": notes,
+        "warnings": [] if simulation else list(map(respell, ev.warnings)),
         "by": origin.by or ("group" if ev.sample.store.group_names else None),
         "models": model_names(models),
     }

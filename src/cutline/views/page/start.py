@@ -24,4 +24,8 @@ def start_view(query: dict[str, Any], upload_limit: int = 0) -> dict[str, Any]:
 
 
 def encode(view: Any) -> str:
-    return json.dumps(strict(view), separators=(",", ":"), allow_nan=False)
+    dump = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
+    try:
+        return dump(view)
+    except ValueError:  # looking at every value is slow, and most views hold no NaN or infinity
+        return dump(strict(view))

@@ -8,6 +8,7 @@ import numpy as np
 
 from cutline.analysis.costs import Cost
 from cutline.analysis.evaluation import Evaluation
+from cutline.analysis.intervals import Intervals
 from cutline.analysis.simulation import true_metrics
 from cutline.analysis.sweep import Sweep
 from cutline.engine.axis import Number
@@ -35,13 +36,17 @@ def measured_names(ev: Evaluation) -> list[str]:
 
 
 def stop_columns(
-    sweep: Sweep, names: Iterable[str], with_intervals: Iterable[str], cost: Cost | None, simulation: Simulation | None
+    sweep: Sweep,
+    names: Iterable[str],
+    intervals: Mapping[str, Intervals],
+    cost: Cost | None,
+    simulation: Simulation | None,
 ) -> dict[str, Any]:
     """The counts and the metrics in `names` at each threshold, with any cost, and the truth where it is known."""
     columns = {"threshold": sweep.thresholds, **dict(zip(CELLS, sweep.counts, strict=True))}
     columns |= {name: sweep.metric(name) for name in names}
-    for name in with_intervals:
-        columns[f"{name}.low"], columns[f"{name}.high"], _ = sweep.interval(name)
+    for name, (low, high, _) in intervals.items():
+        columns |= {f"{name}.low": low, f"{name}.high": high}
     if cost:
         columns["cost"] = sweep.cost(cost)
     if simulation:
