@@ -2,13 +2,18 @@
 
 import math
 
-from cutline.analysis.intervals import Interval, wilson, z_score
+import numpy as np
+
+from cutline.analysis.intervals import Interval, z_score
 from cutline.analysis.sample import Sample
-from cutline.engine.areas import placement_spread, precision_swing
-from cutline.engine.blocks import OBSERVATIONS, SQUARES
+from cutline.engine.areas import placement_spread
+from cutline.engine.axis import Array
+from cutline.engine.blocks import MASS, OBSERVATIONS, SQUARES
+from cutline.engine.outline import outline_keys
 from cutline.errors import InputError
 
-SMALL_CLASS = 50
+SMALL_CLASS = 200
+OUTLINE_POINTS = 1000
 
 
 def area_name(name: str) -> str:
@@ -73,26 +78,52 @@ def _logit_interval(estimate: float, half: float) -> tuple[float, float]:
 
 
 def average_precision_interval(sample: Sample, estimate: float, level: float, method: str | None) -> Interval:
-    """Boyd, Eng and Page's logit interval, which counts only the positives.
+    """A logit interval on the delta-method variance, which counts the doubt from both classes.
 
-    Where the negatives are the scarcer evidence, as after down-sampling, their share of the doubt is added.
+    A sample cannot show the errors that it happens to lack, and after down-sampling one high-scoring negative moves
+    the estimate a long way. So the interval is widened to what half a row more at each end would give.
     """
-    if method not in (None, "logit"):
-        raise InputError("The interval of average precision has the `method` logit. There is bootstrap() too.")
+    if method not in (None, "logit-delta"):
+        raise InputError("The interval of average precision has the `method` logit-delta. There is bootstrap() too.")
     if math.isnan(estimate):
-        return Interval(math.nan, math.nan, "logit", level)
-    z, (positives, negatives) = z_score(level), effective_sizes(sample)
-    information = positives * estimate * (1 - estimate)
-    if information >= 1:
-        (low, high), name = _logit_interval(estimate, z / math.sqrt(information)), "logit"
-    else:  # the logit runs away near 0 and 1
-        (low, high), name = map(float, wilson(positives * estimate, positives * (1 - estimate), level)), "wilson"
-    if negatives:
-        masses = sample.class_masses
-        negative_weight = masses[1] / negatives
-        if negative_weight > 1.5 * masses[0] / positives or negatives < positives / 2:
-            worst, best = precision_swing(sample.ranking, sample.population.negative_scale, negative_weight, z)
-            low = max(estimate - math.hypot(estimate - low, estimate - worst), 0.0)
-            high = min(estimate + math.hypot(high - estimate, best - estimate), 1.0)
-            name += "+negatives"
-    return Interval(low, high, name, level)
+        return Interval(math.nan, math.nan, "logit-delta", level)
+    ranking, z = sample.ranking, z_score(level)
+    # The outline is every threshold of small data. For large data it gives the variance closely enough.
+    thresholds = [*ranking.axis.scores(outline_keys(ranking, OUTLINE_POINTS)).tolist(), ranking.axis.flag_nothing]
+    tally = ranking.tally(thresholds[::-1], (MASS, SQUARES))
+    scale = np.array([[1.0], [sample.population.negative_scale]])
+    mass = np.diff(tally[MASS][:2]) * scale
+    squares = np.diff(tally[SQUARES][:2]) * scale**2
+    typical = squares.sum(axis=1) / np.maximum(mass.sum(axis=1), 1e-300)
+    typical = np.where(typical > 0, typical, typical[0])
+
+    def with_ends(top: Array, bottom: Array) -> tuple[float, float]:
+        more = np.column_stack((top * typical, mass, bottom * typical))
+        more_squares = np.column_stack((top * typical**2, squares, bottom * typical**2))
+        return _precision_and_error(more, more_squares, sample.population.prevalence is not None)
+
+    none, positive, negative = np.zeros(2), np.array([0.5, 0]), np.array([0, 0.5])
+    outlined, error = with_ends(none, none)
+    ends = [estimate]
+    if 0 < estimate < 1:
+        ends += _logit_interval(estimate, z * error / estimate / (1 - estimate))
+    for value, error in (with_ends(negative, positive), with_ends(positive, negative)):
+        # On so few errors the logit overreaches, so each end is the nearer of its own and the plain normal one.
+        centre = min(max(value + estimate - outlined, 1e-15), 1 - 1e-15)
+        low, high = _logit_interval(centre, z * error / centre / (1 - centre))
+        ends += max(low, centre - z * error), min(high, centre + z * error)
+    return Interval(min(ends), max(ends), "logit-delta", level)
+
+
+def _precision_and_error(mass: Array, squares: Array, fixed_base_rate: bool) -> tuple[float, float]:
+    """Average precision and its standard error, from each class's mass at each step down the scores."""
+    flagged = mass.cumsum(axis=1)
+    total, positives = np.maximum(flagged.sum(axis=0), 1e-300), flagged[0, -1]
+    precision = flagged[0] / total
+    value = float((mass[0] * precision).sum() / positives)
+    # A row changes the precision of every positive at or below it. A positive also brings a precision of its own.
+    influence = (np.array([1 - precision, -precision]) * (mass[0] / total))[:, ::-1].cumsum(axis=1)[:, ::-1]
+    influence[0] += precision - value
+    if fixed_base_rate:
+        influence -= (influence * mass).sum(axis=1, keepdims=True) / flagged[:, -1:]
+    return value, math.sqrt((squares * influence**2).sum()) / positives

@@ -20,6 +20,8 @@ from cutline.threads import run_all
 
 HIGHEST_LEVEL = 0.9999
 DRAWS_IN_A_TAIL = 50
+UNSEEN_EXCESS = 1.75  # heavy rows are the least likely to be sampled; set by the coverage simulation
+OTHER_CLASS = [1, 0, 3, 2]  # for each cell, the one on the same side of the threshold
 WITHIN_A_CLASS = ("recall", "fnr", "specificity", "fpr")
 
 
@@ -136,10 +138,15 @@ def _drawn(metric: Metric, counts: Counts, squares: Counts | None, population: P
 
 
 def _unseen_weight(mass: Array, squares: Array) -> Array:
-    """The weight of the half row that the prior adds to each cell: typical of the cell, or else of its class."""
+    """The weight of the half row that the prior adds to each cell.
+
+    A sparse cell says little about its own weights, and weights often follow the score. So the guess is its class's
+    typical weight, raised if the other class is heavier on that side of the threshold, or the cell's own if greater.
+    """
+    own = squares / mass
     of_class = (squares + np.roll(squares, 2, axis=0)) / (mass + np.roll(mass, 2, axis=0))
-    of_class = np.where(np.isnan(of_class), np.roll(of_class, 1, axis=0), of_class)
-    return (squares + of_class * of_class) / (mass + of_class)
+    of_class = np.where(np.isnan(of_class), of_class[OTHER_CLASS], of_class)
+    return UNSEEN_EXCESS * np.fmax(own, of_class * np.fmax((own / of_class)[OTHER_CLASS], 1) ** 2)
 
 
 @lru_cache(maxsize=4)

@@ -7,9 +7,9 @@ from typing import Any
 
 from cutline.analysis.evaluation import Evaluation
 from cutline.analysis.sample import Population, Sample
+from cutline.cluster import open_store
 from cutline.engine.axis import Axis
 from cutline.engine.store import MemoryStore, Store
-from cutline.errors import InputError
 from cutline.sources import Request, read_models
 
 READING_OPTIONS = ("positive", "negative", "one_vs_rest", "drop_missing", "sheet", "missing")
@@ -86,7 +86,11 @@ def evaluate_models(
 def open_stores(
     request: Request, scores: Sequence[Any], lower_is_positive: Sequence[bool], memory_limit: Any, scheduler: str | None
 ) -> Sequence[Store]:
-    if memory_limit is not None or scheduler is not None:
-        raise InputError("Out-of-core work is not available.")
+    stores = [
+        open_store(request, score, lower_is_positive=bool(lower), memory_limit=memory_limit, scheduler=scheduler)
+        for score, lower in zip(scores, lower_is_positive, strict=True)
+    ]
+    if None not in stores:
+        return [store for store in stores if store is not None]
     models = zip(read_models(request, scores), lower_is_positive, strict=True)
     return [MemoryStore(rows, Axis(rows.scores.dtype, bool(lower))) for rows, lower in models]

@@ -120,20 +120,3 @@ def _partial_sum(block: Block, outside: Tally, limit: float) -> float:
     top = steps.at_or_above(positives, higher.tp)
     rise = 2 * (top - steps.outranking(positives, higher.tp, top))  # tied rows make a slope, not a step
     return float((inside * (top - rise + rise * inside / width / 2)).sum())
-
-
-def precision_swing(ranking: Ranking, negative_scale: float, weight: float, z: float) -> tuple[float, float]:
-    """Average precision with every FP at the top, then at the bottom, of its score interval as a Poisson count.
-
-    `weight` is what one negative row typically adds to FP, once rescaled.
-    """
-    sums = zip(*ranking.map_placed(_swing_sums, (MASS,), negative_scale, weight, z), strict=True)
-    worst, best = (math.fsum(parts) / ranking.totals()[0] for parts in sums)
-    return worst, best
-
-
-def _swing_sums(block: Block, outside: Tally, negative_scale: float, weight: float, z: float) -> list[float]:
-    _, mass, tp, fp = _at_positives(block, outside)
-    fp *= negative_scale
-    centre, half = fp + z * z * weight / 2, z * np.sqrt(weight * (fp + z * z * weight / 4))
-    return [precision_sum(mass, tp, centre + half), precision_sum(mass, tp, np.maximum(centre - half, 0))]

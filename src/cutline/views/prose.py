@@ -244,12 +244,10 @@ def methods(summary: Summary) -> str:
         + "".join(f", and those for other metrics use {method}" for method in rest)
         + ("; they take the threshold as fixed." if choice["objective"] else ".")
     )
-    area = "Wilson's method" if intervals["average_precision"]["method"].startswith("wilson") else "the logit method"
-    widened = ", widened for scarce negatives" * intervals["average_precision"]["method"].endswith("negatives")
     parts.append(
         f"The area under the ROC curve counts ties as one half, with an interval from "
-        f"{_AUC_METHODS[intervals['auc']['method']]}. Average precision is the step-wise sum, with an interval from "
-        f"{area} on the number of positives{widened}."
+        f"{_AUC_METHODS[intervals['auc']['method']]}. Average precision is the step-wise sum, with a logit interval on "
+        "its delta-method variance, widened for half an unseen case at each end of the ranking."
     )
     if validation := summary["validation"]:
         parts.append(

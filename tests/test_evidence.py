@@ -1,0 +1,45 @@
+"""The statistical claims, on fewer repeats than benchmarks/evidence.py uses. Limits allow for that simulation error."""
+
+import math
+
+import evidence
+import pytest
+
+
+def margin(rate, repeats):
+    return 2 * math.sqrt(rate * (1 - rate) / repeats)
+
+
+@pytest.mark.parametrize(
+    ("shape", "design", "positives"),
+    [
+        ("Gaussian, strong", "plain", 10),
+        ("skewed", "plain", 1000),
+        ("tied", "weights", 30),
+        ("Gaussian", "weights", 10),
+        ("skewed", "prevalence", 10),
+        ("Gaussian", "prevalence", 100),
+    ],
+)
+def test_intervals_cover_without_being_wide(shape, design, positives):
+    for name, (covered, width) in evidence.coverage(shape, design, positives, 200).items():
+        assert covered >= 0.92 - margin(0.92, 200), name
+        assert not 2 < width < math.inf, name
+
+
+@pytest.mark.parametrize("constraint", evidence.GOALS)
+@pytest.mark.parametrize(("shape", "design"), [("Gaussian, strong", "plain"), ("skewed", "prevalence")])
+def test_guarantees_hold_where_a_plain_choice_often_fails(shape, design, constraint):
+    guaranteed, plain = evidence.guarantee(shape, design, 100, constraint, 150)
+    assert guaranteed <= 0.05 + margin(0.05, 150) and plain > 0.3
+
+
+def test_expected_removes_most_of_the_optimism():
+    in_sample, expected = evidence.optimism("Gaussian", 0.2, 150, resamples=40)
+    assert in_sample > 0.03 and abs(expected) < 0.4 * in_sample
+
+
+@pytest.mark.parametrize("design", ["plain", "prevalence"])
+def test_a_check_is_rarely_broken_by_chance_and_catches_a_drop(design):
+    by_chance, after_a_drop = evidence.broken_checks("Gaussian", design, 100, 200)
+    assert by_chance <= 0.05 + margin(0.05, 200) and after_a_drop > 0.9
