@@ -1,4 +1,6 @@
-"""Seeded simulations of the statistical claims: python benchmarks/evidence.py [intervals guarantees mapie optimism checks]
+"""Seeded simulations of the statistical claims.
+
+    python benchmarks/evidence.py [intervals] [guarantees] [mapie] [optimism] [checks]
 
 The tests run the same functions with fewer repeats.
 """
@@ -92,12 +94,12 @@ def against_mapie(shape, positives, constraint, repeats):
     recalls = np.zeros(2)
     for _ in range(repeats):
         labels, scores = population.rows(random, positives)
-        risks = 1 / (1 + np.exp(centre - scores))  # MAPIE's grid of thresholds runs from 0 to 1
+        risks = 1 / (1 + np.exp(2 * (centre - scores)))  # MAPIE's grid of thresholds runs from 0 to 1
         controller = BinaryClassificationController(lambda x: np.c_[1 - x, x], name, float(limit))
         with warnings.catch_warnings(action="ignore"):
             theirs = min(controller.calibrate(risks, labels.astype(int)).valid_predict_params, default=None)
         with np.errstate(divide="ignore"):
-            theirs = None if theirs is None else centre - np.log(1 / np.float64(theirs) - 1)
+            theirs = None if theirs is None else centre - np.log(1 / np.float64(theirs) - 1) / 2
         for index, threshold in enumerate((chosen(cutline.evaluate(labels, scores), constraint, 0.95), theirs)):
             recalls[index] += 0 if threshold is None else population.metric("recall", threshold)
     return recalls / repeats

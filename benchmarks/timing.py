@@ -4,9 +4,12 @@ import os
 import platform
 import statistics
 import time
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
+
+import cutline
 
 
 def scored_rows(rows, balance=0.5, seed=0):
@@ -14,6 +17,20 @@ def scored_rows(rows, balance=0.5, seed=0):
     random = np.random.default_rng(seed)
     labels = (random.random(rows) < balance).astype(np.int64)
     return labels, 1 / (1 + np.exp(0.75 - random.normal(size=rows) - 1.5 * labels))
+
+
+def job(labels, scores, **options):
+    ev = cutline.evaluate(labels, scores, **options)
+    return ev.auc, ev.average_precision, ev.best("f1").f1
+
+
+def peak_memory(run):
+    """The most bytes that Python and NumPy hold at once during a call, beyond what they held before it."""
+    tracemalloc.start()
+    run()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
 
 
 def race(runners, rounds=5, seconds=0.2):

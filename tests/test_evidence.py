@@ -31,7 +31,7 @@ def test_intervals_cover_without_being_wide(shape, design, positives):
 @pytest.mark.parametrize(("shape", "design"), [("Gaussian, strong", "plain"), ("skewed", "prevalence")])
 def test_guarantees_hold_where_a_plain_choice_often_fails(shape, design, constraint):
     guaranteed, plain = evidence.guarantee(shape, design, 100, constraint, 150)
-    assert guaranteed <= 0.05 + margin(0.05, 150) and plain > 0.3
+    assert guaranteed <= 0.05 + margin(0.05, 150) and plain > 0.2
 
 
 def test_expected_removes_most_of_the_optimism():

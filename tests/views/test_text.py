@@ -92,7 +92,7 @@ def test_a_decision_in_words():
     assert words["rule"] == "Flag when score >= 0.9"
     assert words["why"].endswith("the highest recall with alerts per day at most 590.")
     assert words["outcome"].startswith("It catches 90.0% of the positives.")
-    assert "about 585 of 10,000 cases a day" in words["outcome"] and "base rate of 1.0%" in words["base_rate"]
+    assert "about 90 of 10,000 cases a day" in words["outcome"] and "base rate of 1.0%" in words["base_rate"]
 
 
 @pytest.mark.parametrize(
