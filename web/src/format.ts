@@ -14,25 +14,29 @@ export function count(value: number): string {
 }
 
 /** Takes more digits near the ends, so that only none reads 0% and only all reads 100%. */
-export function percent(value: Maybe | undefined): string {
+export function percent(value: Maybe | undefined, finer = 0): string {
   if (!isDefined(value)) return DASH;
   const gap = 100 * Math.min(value, 1 - value);
   const digits = gap > 1e-10 && gap < 1 ? 1 - Math.floor(Math.log10(gap)) : 1;
-  return `${(100 * value).toFixed(digits)}%`;
+  return `${(100 * value).toFixed(digits + finer)}%`;
 }
 
-export function decimal(value: Maybe | undefined): string {
+export function decimal(value: Maybe | undefined, finer = 0): string {
   if (!isDefined(value)) return DASH;
   const size = Math.abs(value);
-  if (size === Infinity) return value > 0 ? "∞" : "−∞";
-  if (size >= 100) return whole(value);
-  return size > 1e-12 && size < 0.001 ? format(".2r")(value) : format(size < 10 ? ".3f" : ".1f")(value);
+  // An infinite ratio is a number in a packed column, and the text "inf" in JSON.
+  if (!Number.isFinite(size)) return value < 0 ? "−∞" : "∞";
+  if (size > 1e-12 && size < 0.001) return format(`.${2 + finer}r`)(value);
+  return format(`,.${finer + (size < 10 ? 3 : size < 100 ? 1 : 0)}f`)(value);
 }
 
 export const writer = (metric: Metric) => (metric.is_share ? percent : decimal);
 
-export function span({ low, high }: Estimate, write: (value: Maybe) => string): string {
-  return isDefined(low) && isDefined(high) ? `${write(low).replace("%", "")} to ${write(high)}` : "";
+/** With enough digits to tell the ends apart, however many rows there are. */
+export function span({ low, high }: Estimate, write: typeof percent): string {
+  if (!isDefined(low) || !isDefined(high)) return "";
+  const finer = [0, 1, 2, 3].find((digits) => write(low, digits) !== write(high, digits));
+  return `${write(low, finer).replace("%", "")} to ${write(high, finer)}`;
 }
 
 export function tick(value: number): string {

@@ -71,6 +71,7 @@ export function groupRates(groups: Groups, { name: rate, title, is_share }: Metr
       marginLeft: 104,
       x: {
         ...ACROSS,
+        type: "linear",
         zero: true,
         nice: true,
         ticks: 4,

@@ -143,7 +143,7 @@ export function histogram(page: Page): Chart {
       const reach = peak * HEADROOM;
       const side = { frameAnchor: "left", dx: -56, rotate: -90, textAnchor: "middle", fontWeight: 600 } as const;
       return {
-        marginLeft: width < 580 ? 66 : 80, // leaves room for the label of the slider, whose thumb then follows the line
+        marginLeft: 76, // leaves room for the label of the slider, whose thumb then follows the line
         marginRight: 14,
         marginTop: 26,
         marginBottom: 22,

@@ -55,10 +55,7 @@ function constraints(page: Page) {
 function form(page: Page) {
   const { goal, source } = page.query;
   const goals = page.start.metrics.filter((metric) => metric.can_be_goal);
-  const objectives: Options = [
-    ...goals.map(({ name, title }): Options[0] => [name, `Best ${title}`]),
-    ["cost", "Lowest cost"],
-  ];
+  const objectives: Options = [...goals.map(({ name, title }): Options[0] => [name, title]), ["cost", "Cost"]];
   const assume = (change: Partial<Source>) => page.change({ source: { ...source, ...change } });
   const cost = ([cell, label]: [string, string]) =>
     textField(label, goal.costs[cell as keyof Goal["costs"]], "number or column", (value) =>
@@ -66,7 +63,7 @@ function form(page: Page) {
     );
   return html`<div class="stack">
     <div class="fields">
-      ${select("Aim for", goal.objective, including(objectives, goal.objective), (objective) => aim(page, { objective }))}
+      ${select("Aim for the best", goal.objective, including(objectives, goal.objective), (objective) => aim(page, { objective }))}
       ${textField("Base rate in production", source.prevalence, "as in the data", (prevalence) => assume({ prevalence }))}
       ${textField("Cases a day", source.volume, "optional", (volume) => assume({ volume }))}
     </div>

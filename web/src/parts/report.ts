@@ -76,7 +76,7 @@ export function report(page: Page) {
     <main class="stack">
       ${decision(page, signOff)}
       ${section("Every threshold", exploration(page))}
-      ${data.by ? section(`Groups by ${data.by}`, groupsPanel(page)) : null}
+      ${data.by ? section(`Groups by ${data.by}`, groupsPanel(page), "together") : null}
       ${data.models.length > 1 ? section("Other models", modelsPanel(page), "together") : null}
       ${section("The score itself", diagnosticsPanel(page), "together")} ${includedRows(signOff)}
       ${section("Data", facts(signOff.provenance), "together provenance")}
