@@ -53,7 +53,7 @@ def test_clear_columns_are_found(table, options, expected):
     ],
 )
 def test_doubtful_columns_are_never_taken(table, options):
-    with pytest.raises(InputError, match="`score`|`label`"):
+    with pytest.raises(InputError, match=r"`score`|`label`"):
         read(Request(data=table, **options))
 
 

@@ -39,4 +39,4 @@ def present_values(by: Categories) -> list[Any]:
 def number_groups(by: Categories, names: tuple[Any, ...]) -> NDArray[np.unsignedinteger[Any]]:
     position = {name: index for index, name in enumerate(names)}
     lookup = [position.get(group_name(value), 0) for value in by.values]
-    return by.translate(np.array(lookup, np.min_scalar_type(len(names) - 1)))
+    return by.translate(np.array(lookup, np.min_scalar_type(max(len(names) - 1, 0))))

@@ -66,10 +66,10 @@ class File:
                 raise InputError(f"{self.name} has changed since it was opened. Read it again once it is complete.")
 
     @contextmanager
-    def open(self) -> Iterator[IO[bytes]]:
+    def open(self, *, raw: bool = False) -> Iterator[IO[bytes]]:
         self.check_unchanged()
-        with self._explained(), self._open_raw() as raw:
-            yield raw if self.compression is None else DECOMPRESSORS[self.compression](raw)
+        with self._explained(), self._open_raw() as stream:
+            yield stream if raw or self.compression is None else DECOMPRESSORS[self.compression](stream)
 
     def head(self, size: int = HEAD_BYTES) -> bytes:
         with self.open() as stream:

@@ -1,0 +1,117 @@
+"""Cut files into pieces that one task can read. The cuts depend on the data alone, never on the workers."""
+
+import shutil
+from collections.abc import Callable, Iterator
+from copy import copy
+from functools import partial
+from typing import IO, NamedTuple
+
+from cutline.cluster.sizing import files_of, gigabytes, rows_and_text
+from cutline.cluster.spill import disk_errors
+from cutline.errors import InputError
+from cutline.progress import track
+from cutline.sources.columnar import Columnar
+from cutline.sources.delimited import Delimited
+from cutline.sources.records import JsonLines
+from cutline.sources.several import Several
+from cutline.sources.storage import File
+from cutline.sources.table import Table
+
+PIECE_ROWS = 1 << 22
+PIECE_BYTES = 1 << 26
+LONGEST_CELL = 1 << 20
+LARGEST_WHOLE = 4  # pieces' worth of text that cannot be cut
+
+Opener = Callable[[], Table]
+Scratch = Callable[[], IO[bytes]]
+
+
+class Piece(NamedTuple):
+    """Some whole files or parts of files, to be opened by a worker."""
+
+    openers: list[Opener]
+    source: str | None
+    markers: tuple[str, ...]
+
+    def open(self) -> Table:
+        parts = [open_part() for open_part in self.openers]
+        table = Several(lambda: parts)
+        for each in (table, *parts):
+            each.markers = self.markers
+        table.source = self.source
+        return table
+
+
+def cut_into_pieces(table: Table, scratch: Scratch | None) -> list[Piece]:
+    """`scratch` makes a temporary file that the workers can read, if there is such a thing."""
+    pieces: list[Piece] = []
+    room, files = 0.0, files_of(table)
+    for part in track(files, "Opening", len(files)):
+        for opener, share in _cut(part, scratch):
+            if share > room or not pieces:
+                pieces.append(Piece([], table.source, table.markers))
+                room = 1.0
+            pieces[-1].openers.append(opener)
+            room -= share
+    return pieces
+
+
+def _cut(table: Table, scratch: Scratch | None) -> Iterator[tuple[Opener, float]]:
+    """Openers, each with the share of a piece that it fills."""
+    rows, size = rows_and_text(table)
+    share = max(rows / PIECE_ROWS, size / PIECE_BYTES)
+    if isinstance(table, Columnar):
+        for start in range(0, int(rows), PIECE_ROWS):
+            stop = min(start + PIECE_ROWS, int(rows))
+            opener = partial(Columnar, table.kind, table.parts, table.partitioned, slice(start, stop))
+            yield opener, (stop - start) / PIECE_ROWS
+        return
+    if share > 1 and isinstance(table, Delimited | JsonLines):
+        is_packed = table.file.compression is not None or table.file.path is None
+        if table.is_utf8 and b"\n" in table.file.head() and (scratch or not is_packed):
+            if scratch and is_packed:
+                table = copy(table)
+                table.file = _unpacked(table.file, scratch())
+            for span, first_line in _spans(table, int(size / share)):
+                yield partial(copy, table.lines_between(span, first_line)), 1.0
+            return
+        if share > LARGEST_WHOLE:
+            raise InputError(
+                f"{table.file.name} holds about {gigabytes(size)} of text that cannot be read in parts. "
+                "Save it as Parquet, as uncompressed UTF-8 with ordinary line ends, or as several smaller files."
+            )
+    yield partial(copy, table), share
+
+
+def _unpacked(file: File, target: IO[bytes]) -> File:
+    with file.open() as stream, disk_errors():
+        shutil.copyfileobj(stream, target)
+        target.flush()
+    plain = File(target.name)
+    plain.name = file.name
+    return plain
+
+
+def _spans(table: Delimited | JsonLines, step: int) -> Iterator[tuple[tuple[int, int], int]]:
+    """Runs of whole rows, each with the number of its first line."""
+    start, stop, line = 0, table.file.stamp[0], 1
+    if isinstance(table, Delimited):
+        (_, start, stop), line = table.content(), table.dialect.first_line
+    with table.file.open() as stream:
+        while start < stop:
+            stream.seek(start)
+            text = stream.read(step) + stream.readline()
+            if isinstance(table, Delimited) and text.count(b'"') % 2:
+                text += _rest_of_cell(stream)
+            yield (start, min(start + len(text), stop)), line
+            start, line = start + len(text), line + text.count(b"\n")
+
+
+def _rest_of_cell(stream: IO[bytes]) -> bytes:
+    """The lines up to the one that closes a quote. If none does soon, the quote was a stray one."""
+    lines, quotes = stream.readlines(LONGEST_CELL), 1
+    for count, line in enumerate(lines, 1):
+        quotes += line.count(b'"')
+        if quotes % 2 == 0:
+            return b"".join(lines[:count])
+    return b""
