@@ -52,9 +52,8 @@ def main() -> None:
         for limit in arguments.limits:
             result, seconds, peak = measure(path, [] if limit == "none" else ["--memory-limit", limit])
             rows, answers = result["rows"], f"{result['auc']:.14f} | {result['point']['tp']:,}"
-            print(
-                f"| {rows:,} | {limit} | {seconds:.1f} s | {seconds / rows * 1e9:.0f} ns | {peak / 1e9:.2f} GB | {answers} |"
-            )
+            costs = f"{seconds:.1f} s | {seconds / rows * 1e9:.0f} ns | {peak / 1e9:.2f} GB"
+            print(f"| {rows:,} | {limit} | {costs} | {answers} |", flush=True)
 
 
 if __name__ == "__main__":

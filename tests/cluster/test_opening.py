@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 import cutline
-from cutline.cluster import opening, sizing, workers
+from cutline.cluster import opening, workers
 from cutline.cluster.store import ClusterStore
 from cutline.engine.store import MemoryStore
 
@@ -22,7 +22,7 @@ def path(tmp_path, frame):
 def test_data_that_will_not_fit_goes_out_of_core_unasked(path, monkeypatch):
     monkeypatch.setattr(opening, "SURELY_FITS", 0)
     assert isinstance(cutline.evaluate(data=path).sample.store, MemoryStore)
-    monkeypatch.setattr(sizing, "free_memory", lambda: 10**6)
+    monkeypatch.setattr(opening, "free_memory", lambda: 10**6)
     assert isinstance(cutline.evaluate(data=path).sample.store, ClusterStore)
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(cutline.InputError, match=r"is free.*cutline\[dask\]"):

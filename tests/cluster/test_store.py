@@ -112,24 +112,6 @@ def test_dask_frames(frame, scale, partitions):
     assert cutline.evaluate(data=whole[whole.score > 0.4], **scale).auc == large.auc
 
 
-def test_a_worker_that_dies_changes_nothing(tmp_path, frame, cluster):
-    table, marker = frame.to_pandas(), tmp_path / "died"
-
-    def die_once(partition, partition_info=None):
-        if partition_info["number"] == 4 and not marker.exists():
-            marker.touch()
-            os._exit(1)
-        return partition
-
-    doomed = dd.from_pandas(table, npartitions=6).map_partitions(die_once, meta=table[:0])
-    large = cutline.evaluate("label", "score", data=doomed, scheduler=cluster.scheduler_address)
-    assert marker.exists()
-    with cluster.get_client() as client:
-        holders = [address for address, keys in client.has_what().items() if keys]
-        client.restart_workers(holders[:1])  # its share of the sorted blocks is lost
-    assert_same(figures(large), figures(cutline.evaluate("label", "score", data=frame)))
-
-
 @pytest.mark.parametrize(("suffix", "place"), [("parquet", "row 7,001"), ("csv", "line 7002"), ("ndjson", "line 7001")])
 def test_bad_rows_are_counted_over_all_pieces_and_name_their_file(tmp_path, frame, suffix, place):
     holes = frame.with_columns(pl.when(~pl.int_range(pl.len()).is_in([7000, 19_000])).then(SCORE))
@@ -170,3 +152,18 @@ def test_what_needs_memory_says_so(tmp_path, frame):
             call()
     with pytest.raises(cutline.InputError, match="column's name"):
         ev.best(cutline.Cost(fp=1, fn=np.ones(frame.height)))
+
+
+def test_a_worker_that_dies_midway_changes_nothing(tmp_path, frame, cluster):
+    frame.write_parquet(path := tmp_path / "a.parquet")
+    large, small = both(path, {"scheduler": cluster.scheduler_address})
+    marker = tmp_path / "died"
+
+    def count_or_die(block):
+        if not marker.exists():
+            marker.touch()
+            os._exit(1)  # and its share of the sorted blocks goes with it
+        return block.rows
+
+    assert sum(large.sample.ranking.map(count_or_die)) == frame.height
+    assert_same(figures(large), figures(small))

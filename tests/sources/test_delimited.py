@@ -53,6 +53,7 @@ FORMS = {
     "group names": "Truth,Model,Model\n" + table("label,score,id", "{y},{s},{i}"),
     "blank lines": "\n" + table(end="\n\n"),
     "trailing blank lines": CLEAN + "\n  \n,\n",
+    "odd blank lines at the end": CLEAN + "\r\r\n ",
     "bare separators": CLEAN.replace("0.1\n", "0.1\n,\n"),
     "no header": table(""),
     "no header, words": table("", "{s},{word}"),
@@ -183,3 +184,9 @@ def test_a_file_that_changed_is_not_mixed_with_its_former_self(tmp_path):
     assert not rows.same_rows(load(tmp_path, CLEAN + "\n"))
     with pytest.raises(InputError, match="has changed"):
         rows.others.numbers("score")
+
+
+@pytest.mark.parametrize(("last", "words"), [("unsure,0.5", "'unsure'"), ("NA,0.5", "missing value, at line 4002")])
+def test_a_late_third_word_is_seen(tmp_path, last, words):
+    with pytest.raises(InputError, match=words):
+        load(tmp_path, "label,score\n" + "yes,0.9\nno,0.1\n" * 2000 + last, "label", "score")

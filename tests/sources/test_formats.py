@@ -9,7 +9,7 @@ import pytest
 import xlsxwriter
 
 from cutline.errors import InputError
-from cutline.sources import Request, preview, read
+from cutline.sources import Request, memory, preview, read
 
 SCORES = [0.30000000000000004, 1e-30, 0.7, 1.0]
 FRAME = pl.DataFrame({"id": list("abcd"), "label": [1, 0, 1, 0], "score": SCORES, "amount": [5, 6, 7, 8]})
@@ -142,3 +142,20 @@ def test_preview_lists_values_from_every_row():
     assert (shown.columns, shown.rows[0]) == (["id", "label", "score", "kind"], ["7", "no", "0.1", "a"])
     assert (shown.label, shown.score, shown.label_candidates) == ("label", "score", ["label", "kind"])
     assert (shown.values["kind"], shown.positives) == (["a", "b"], {"label": "Yes"})
+
+
+def test_columns_are_judged_on_the_rows_of_several_small_files(tmp_path):
+    for part in range(3):
+        pl.DataFrame({"label": [0, 1, 1], "customer": np.arange(3) + 3 * part}).write_csv(tmp_path / f"{part}.csv")
+    with pytest.raises(InputError, match="Name the `score`"):
+        read(Request(data=tmp_path))
+
+
+@pytest.mark.parametrize("form", ["json", "xlsx", "-"])
+def test_what_must_be_read_whole_is_refused_if_it_will_not_fit(tmp_path, monkeypatch, form):
+    WRITERS.get(form, FRAME.write_excel)(path := tmp_path / "scores.xlsx")
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"label,score")))
+    monkeypatch.setattr(memory, "ALWAYS_THERE", 0)
+    monkeypatch.setattr(memory, "free_memory", lambda: 10)
+    with pytest.raises(InputError, match="can be read in parts"):
+        read(Request(data="-" if form == "-" else path))

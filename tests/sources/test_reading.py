@@ -106,6 +106,8 @@ def test_other_kinds_of_number():
         ({"label": np.array([0, NAN, 1])}, "label array has 1 missing"),
         ({"label": ["no", NAN, "yes"]}, "label array has 1 missing"),
         ({"label": [0, [1], 1]}, "lists or records"),
+        ({"label": np.linspace(0, 1, 100_001), "score": np.ones(100_001)}, "over 100,000 .* swapped"),
+        ({"label": "y", "score": "s", "data": {"y": pd.Series([0, 1]), "s": pd.Series([1, 2], [1, 0])}}, "index"),
         ({"label": [], "score": []}, "no rows"),
         ({"weights": [1, -1, 1]}, "weights array has 1 negative"),
         ({"weights": [1, NAN, 1]}, "weights array has 1 missing"),

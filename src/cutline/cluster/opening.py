@@ -8,6 +8,7 @@ from cutline.engine.store import Store
 from cutline.errors import InputError
 from cutline.sources import Request
 from cutline.sources.checks import markers_of
+from cutline.sources.memory import free_memory, gigabytes
 from cutline.sources.opening import open_table
 from cutline.sources.vectors import is_a
 
@@ -36,7 +37,7 @@ def open_store(
             return None
         reason = "`memory_limit`" if scheduler is None else "`scheduler`"
         if not is_asked:
-            from cutline.cluster.sizing import free_memory, gigabytes, memory_needed
+            from cutline.cluster.sizing import memory_needed
 
             needed, free = memory_needed(table, request), free_memory()
             if needed < free:

@@ -6,12 +6,13 @@ from copy import copy
 from functools import partial
 from typing import IO, NamedTuple
 
-from cutline.cluster.sizing import files_of, gigabytes, rows_and_text
+from cutline.cluster.sizing import files_of, rows_and_text
 from cutline.cluster.spill import disk_errors
 from cutline.errors import InputError
 from cutline.progress import track
 from cutline.sources.columnar import Columnar
 from cutline.sources.delimited import Delimited
+from cutline.sources.memory import gigabytes
 from cutline.sources.records import JsonLines
 from cutline.sources.several import Several
 from cutline.sources.storage import File

@@ -1,8 +1,7 @@
-"""How much memory there is, and roughly how much some files would take."""
+"""Roughly how much memory some files would take."""
 
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 
 from cutline.errors import InputError
 from cutline.sources import Request
@@ -16,22 +15,6 @@ from cutline.sources.table import Table
 BYTES_PER_ROW = 48  # the label and score as read, as one array each, and as sorted keys
 BYTES_PER_EXTRA_CELL = 40
 PROBE_BYTES = 1 << 22
-CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
-
-
-def gigabytes(size: float) -> str:
-    return f"{size / 1e9:,.1f} GB"
-
-
-def free_memory() -> int:
-    """A container sees the whole machine's memory, but is killed at its own limit."""
-    import psutil
-
-    free = psutil.virtual_memory().available
-    for path in CONTAINER_LIMITS:
-        with suppress(OSError, ValueError):
-            free = min(free, int(Path(path).read_text()) - psutil.Process().memory_info().rss)
-    return int(free)
 
 
 def files_of(table: Table) -> Sequence[Table]:

@@ -16,10 +16,10 @@ from dask.utils import parse_bytes
 from distributed.client import ClosedClientError
 from distributed.comm.core import CommClosedError
 
-from cutline.cluster.sizing import free_memory
 from cutline.cluster.spill import SpillFile, disk_errors
 from cutline.errors import InputError
 from cutline.progress import track
+from cutline.sources.memory import free_memory
 from cutline.sources.wording import listing, one_line, quote
 from cutline.threads import CORES
 

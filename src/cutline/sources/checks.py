@@ -17,10 +17,11 @@ from cutline.sources.labels import Role, Rule, name_classes, role_of, spelling
 from cutline.sources.numbers import Numbers
 from cutline.sources.rows import Origin, Request
 from cutline.sources.vectors import map_chunks
-from cutline.sources.wording import counted, subject
+from cutline.sources.wording import counted, listing, subject
 
 Mask = NDArray[np.bool_]
 
+MOST_CLASSES = 100_000
 REMEDIES = {
     "missing": "Fill in what is missing, or leave such rows out with `drop_missing`.",
     "infinite": "Replace infinities with finite numbers.",
@@ -112,7 +113,13 @@ def sift(columns: Columns, request: Request) -> Sifted:
     suspects: list[tuple[str, str | None, str, Mask]] = []
     left_out = None
 
-    labels = [spelling(value) for value in columns.label.values] if columns.label else []
+    values = columns.label.values if columns.label else []
+    if len(values) - values.count(None) > MOST_CLASSES:
+        raise InputError(
+            f"{subject('label', names.label)} has over {MOST_CLASSES:,} values, such as {listing(values[:3])}. "
+            "Check that `label` and `score` are not swapped."
+        )
+    labels = [spelling(value) for value in values]
     roles = [role_of(label, rule) for label in labels]
     if columns.label is None or (request.label_optional and all(role is Role.MISSING for role in roles)):
         is_positive, findings.unlabelled = np.zeros(total, np.bool_), total

@@ -39,6 +39,7 @@ class Delimited(Table):
 
     span: tuple[int, int] | None = None
     line_per_row = False
+    is_studied = False
 
     def __init__(self, file: File, markers: tuple[str, ...], like: Dialect | None = None) -> None:
         """A file that starts with the very header of `like` has its dialect, which saves studying each of many."""
@@ -46,7 +47,7 @@ class Delimited(Table):
         head = file.head()
         self.is_utf8 = is_utf8(head)
         if like is None or not like.layout.has_header or not like.first_rows or not head.startswith(like.preamble):
-            like = self._study(head)
+            like, self.is_studied = self._study(head), True
         self.dialect = like
         self.columns, self.warnings, self.comma_locale = like.layout.columns, like.layout.warnings, like.comma_locale
 
@@ -59,6 +60,8 @@ class Delimited(Table):
         return find_dialect(as_utf8(head, self.file.name), is_whole, self.file.name, self.markers)
 
     def sample(self) -> Sample:
+        if not self.is_studied:
+            return Delimited(self.file, self.markers).sample()
         rows = [row for row in self.dialect.first_rows if len(row) == len(self.columns)]
         if len(rows) < len(self.dialect.first_rows):
             list(islice(self._rows(), len(self.dialect.first_rows)))  # a ragged line explains more than its effects
@@ -98,8 +101,11 @@ class Delimited(Table):
                 break
         else:
             return None
-        if self.span is None:
-            frame = frame.head(max(frame.height - len(buffer[stop:].splitlines()), 0))
+        if self.span is None and stop < len(buffer):  # Polars makes a row of each blank line at the end
+            blank = frame.tail(len(buffer[stop:].splitlines()))
+            if any(column.count() for column in blank):
+                return None
+            frame = frame.head(frame.height - blank.height)
         if ends_inside_quotes(*content) or _may_hold_filler(frame):
             return None
         is_proved = frame.width == len(self.columns) and not any(c.has_nulls() or c.dtype == pl.String for c in frame)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from cutline.errors import InputError
 from cutline.sources.table import SAMPLE_ROWS, Sample, Table, as_text, column_names
-from cutline.sources.vectors import is_a, is_pandas, unwrap
+from cutline.sources.vectors import is_a, is_pandas, shared_index, unwrap
 from cutline.sources.wording import one_line
 
 if TYPE_CHECKING:
@@ -31,6 +31,7 @@ class Arrays(Table):
         self.arrays = {name: values for name, (_, values) in zip(self.columns, pairs, strict=True)}
 
     def load(self, roles: Mapping[str, str]) -> dict[str, Any]:
+        self.index = shared_index(((role, self.arrays[name]) for name, role in roles.items()), self.index)
         return {name: self.arrays[name] for name in roles}
 
     def _cells(self, name: str, positions: NDArray[np.intp]) -> list[Any]:

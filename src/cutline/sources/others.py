@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -14,24 +13,11 @@ from cutline.sources.checks import Fault, keep, number_faults, refusal
 from cutline.sources.names import find_column
 from cutline.sources.numbers import Context, as_numbers
 from cutline.sources.table import Table, position_place
-from cutline.sources.vectors import is_a
+from cutline.sources.vectors import shared_index
 from cutline.sources.wording import quote, subject
 
 if TYPE_CHECKING:
     import polars as pl
-
-
-def shared_index(columns: Iterable[tuple[str, Any]], index: Any = None) -> Any:
-    """The pandas index that the columns have in common. Rows are matched by position, so it must be one index."""
-    for role, values in columns:
-        if type(values) is not np.ndarray and (is_a(values, "pandas", "Series") or is_a(values, "pandas", "DataFrame")):
-            if index is not None and len(index) == len(values) and not index.equals(values.index):
-                raise InputError(
-                    f"The pandas index of `{role}` differs from that of the other columns, so rows may not match. "
-                    "Align them with .reindex(), or pass .to_numpy() to match rows by position."
-                )
-            index = values.index if index is None else index
-    return index
 
 
 @dataclass(slots=True)

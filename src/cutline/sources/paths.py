@@ -6,9 +6,10 @@ import os
 import re
 import sys
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from cutline.errors import InputError
+from cutline.sources.memory import require_memory
 from cutline.sources.storage import File
 
 DATA_FILE = re.compile(r"\.(csv|tsv|jsonl|ndjson|json|arrow|feather|ipc)(\.gz|\.bz2|\.xz)?$", re.IGNORECASE)
@@ -33,7 +34,7 @@ def _files_for(pattern: str) -> list[File]:
     if pattern == "-":
         if sys.stdin is None or sys.stdin.isatty():
             raise InputError("Nothing is piped to standard input. Pipe a table in, or give a file.")
-        return [File("standard input", sys.stdin.buffer.read())]
+        return [File("standard input", _all_of(sys.stdin.buffer, "standard input"))]
     if re.match(r"\w{2,}://", pattern):
         raise InputError(f"{pattern} is not a local file. Download it first or, in Python, give a frame that reads it.")
     path = os.path.expanduser(pattern)
@@ -61,6 +62,14 @@ def _drained(name: str) -> File:
     try:
         if not Path(name).is_fifo():
             raise InputError(f"{name} is not a file or a pipe. Give a file, or - for standard input.")
-        return File(name, Path(name).read_bytes())
+        with open(name, "rb") as pipe:
+            return File(name, _all_of(pipe, name))
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror}. Check the path.") from error
+
+
+def _all_of(stream: IO[bytes], name: str) -> bytes:
+    held = io.BytesIO()
+    while held.write(stream.read(1 << 24)):
+        require_memory(name, 3 * held.tell())
+    return held.getvalue()

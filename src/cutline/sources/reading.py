@@ -13,10 +13,10 @@ from cutline.sources.groups import as_groups, number_groups, present_values, sor
 from cutline.sources.names import find_column, matching_columns
 from cutline.sources.numbers import Context, as_numbers
 from cutline.sources.opening import open_table
-from cutline.sources.others import Others, shared_index
+from cutline.sources.others import Others
 from cutline.sources.rows import Origin, Request, Rows
 from cutline.sources.table import Table, position_place
-from cutline.sources.vectors import CHUNK_ROWS
+from cutline.sources.vectors import CHUNK_ROWS, shared_index
 from cutline.sources.wording import quote
 
 PLAIN_SCORES = (np.dtype(np.float64), np.dtype(np.float32))

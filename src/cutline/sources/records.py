@@ -14,9 +14,11 @@ from numpy.typing import NDArray
 
 from cutline.errors import InputError
 from cutline.sources.frames import Query, rows_at
+from cutline.sources.memory import require_memory
 from cutline.sources.storage import File, as_utf8, is_utf8
 from cutline.sources.table import SAMPLE_ROWS, Sample, Table
 
+GROWTH = 15  # from a document to its Python objects
 DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
 
 
@@ -58,7 +60,9 @@ def _parse(text: bytes, file: File, line: int) -> Any:
 class JsonDocument(Query):
     def __init__(self, file: File) -> None:
         self.file = file
-        columns = _columns_in(_parse(as_utf8(bytes(file.buffer()), file.name), file, 1))
+        content = file.buffer()
+        require_memory(file.name, GROWTH * len(content))
+        columns = _columns_in(_parse(as_utf8(bytes(content), file.name), file, 1))
         if not columns or len({len(cells) for cells in columns.values()}) > 1:
             raise InputError(f"{file.name} holds no table. Give a list of records, or lists of one length by name.")
         super().__init__(_frame(columns))

@@ -1,7 +1,7 @@
 """Anything array-like as a one-dimensional NumPy array, and passes over it that stay in the cache."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 import numpy as np
@@ -86,3 +86,16 @@ def joined(series: Any) -> NDArray[Any]:
 def is_missing(value: Any) -> bool:
     """None, NaN, NaT or pandas' NA."""
     return value is None or type(value).__name__ == "NAType" or bool(value != value)
+
+
+def shared_index(columns: Iterable[tuple[str, Any]], index: Any = None) -> Any:
+    """The pandas index that the columns have in common. Rows are matched by position, so it must be one index."""
+    for role, values in columns:
+        if type(values) is not np.ndarray and (is_a(values, "pandas", "Series") or is_a(values, "pandas", "DataFrame")):
+            if index is not None and len(index) == len(values) and not index.equals(values.index):
+                raise InputError(
+                    f"The pandas index of the {role} column differs from that of the others, so rows may not match. "
+                    "Align them with .reindex(), or pass .to_numpy() to match rows by position."
+                )
+            index = values.index if index is None else index
+    return index

@@ -6,14 +6,18 @@ import polars as pl
 from cutline.errors import InputError
 from cutline.sources.frames import Query
 from cutline.sources.layout import ROWS_STUDIED, find_layout, is_numeral, refuse_total
+from cutline.sources.memory import require_memory
 from cutline.sources.storage import File
 from cutline.sources.table import SheetChoice
 from cutline.sources.wording import listing, one_line, quote
+
+GROWTH = 30  # from a compressed workbook to its cells
 
 
 class Sheet(Query):
     def __init__(self, file: File, sheet: str | int | None, markers: tuple[str, ...]) -> None:
         self.file = file
+        require_memory(file.name, GROWTH * file.stamp[0])
         try:
             book = fastexcel.read_excel(bytes(file.buffer()))
             self.sheets = tuple(book.sheet_names)
