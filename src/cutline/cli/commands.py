@@ -1,10 +1,11 @@
 """The commands. Each gathers its options, calls the library and prints."""
 
 import dataclasses
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
 from cutline.analysis import checking, comparison, simulation
 from cutline.analysis.choice import Choice
@@ -14,21 +15,9 @@ from cutline.analysis.point import OperatingPoint
 from cutline.analysis.table import table_parts
 from cutline.cli import printing
 from cutline.cli.console import remark
-from cutline.cli.failures import NOT_MET
+from cutline.cli.failures import NOT_MET, minding_interruptions
 from cutline.cli.frames import frame_writer
-from cutline.cli.options import (
-    AsJson,
-    ChoiceOptions,
-    DataOptions,
-    EvidenceOptions,
-    File,
-    NoBrowser,
-    Port,
-    Where,
-    grouped,
-    option,
-    parse_number,
-)
+from cutline.cli.options import ChoiceOptions, Command, DataOptions, EvidenceOptions, parse_number, with_options
 from cutline.errors import InputError
 from cutline.output import check_target
 from cutline.plain import to_json
@@ -36,25 +25,35 @@ from cutline.version import __version__
 from cutline.views import prose
 from cutline.views.summary import diagnose, rivals, summarise, usual_points
 
-app = typer.Typer(pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]})
+FILE_HELP = (
+    "FILE is CSV or other delimited text, Parquet, Arrow, JSON or xlsx; a quoted glob; a folder; or - for stdin."
+)
 
-Table = Annotated[str, option(None, "FILE", "A .csv, .tsv or .parquet file. The default is stdout.", "--output", "-o")]
+file_argument = click.argument("file")
+data_options = with_options("data", DataOptions)
+choice_options = with_options("choosing", ChoiceOptions)
+evidence_options = with_options("evidence", EvidenceOptions)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print strict JSON.")
+port_option = click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="The port to serve on.")
+browser_option = click.option("--no-browser", is_flag=True, help="Only print the address.")
+table_option = click.option(
+    "-o", "--output", default="-", metavar="FILE", help="A .csv, .tsv or .parquet file, not stdout."
+)
 
 
-@app.callback(invoke_without_command=True)
-def simulator(
-    context: typer.Context,
-    port: Port = None,
-    no_browser: NoBrowser = False,
-    version: Annotated[bool, option(None, None, "Print the version.", "--version")] = False,
-) -> None:
+@click.group(
+    invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+)
+@port_option
+@browser_option
+@click.version_option(__version__, message="cutline %(version)s")
+@click.pass_context
+def app(context: click.Context, port: int | None, no_browser: bool) -> None:
     """Choose a binary classifier's decision threshold, and see whether it will hold.
 
     With no command, opens the simulator in the browser. Start on your own data with: cutline eval FILE
     """
-    if version:
-        print(f"cutline {__version__}")
-        raise typer.Exit
+    context.with_resource(minding_interruptions())
     if context.invoked_subcommand is None:
         from cutline.server import serve
 
@@ -63,17 +62,20 @@ def simulator(
         raise InputError("`port` and `no_browser` go after the command, as in: cutline explore FILE --port 8000")
 
 
-@app.command("eval")
-@grouped
+@app.command("eval", cls=Command, epilog=FILE_HELP)
+@file_argument
+@data_options
+@choice_options
+@evidence_options
+@json_option
+@click.option("--details", is_flag=True, help="Add every metric, gains and calibration.")
 def evaluate(
-    file: File,
-    data: DataOptions,
-    choosing: ChoiceOptions,
-    evidence: EvidenceOptions,
-    as_json: AsJson = False,
-    details: Annotated[bool, option(None, None, "Add every metric, gains and calibration.", "--details")] = False,
+    file: str, data: DataOptions, choosing: ChoiceOptions, evidence: EvidenceOptions, as_json: bool, details: bool
 ) -> None:
-    """Print the matrix and the metrics at a threshold: best F1, unless you choose."""
+    """Choose a threshold, and print its matrix and metrics.
+
+    With no choice given, it takes best F1 and sets the usual thresholds side by side.
+    """
     point, others, test = _decide(file, data, choosing.choice(), evidence)
     ev = point.evaluation
     summary = summarise(point, evidence.validate, test)
@@ -90,11 +92,13 @@ def evaluate(
     _warn(summary["warnings"])
 
 
-@app.command()
-@grouped
-def explore(
-    file: File, data: DataOptions, choosing: ChoiceOptions, port: Port = None, no_browser: NoBrowser = False
-) -> None:
+@app.command(cls=Command, epilog=FILE_HELP)
+@file_argument
+@data_options
+@choice_options
+@port_option
+@browser_option
+def explore(file: str, data: DataOptions, choosing: ChoiceOptions, port: int | None, no_browser: bool) -> None:
     """Open the live page on your data."""
     from cutline.server import serve
 
@@ -104,15 +108,15 @@ def explore(
     serve(evaluations, choice, port=port, open_browser=not no_browser)
 
 
-@app.command()
-@grouped
+@app.command(cls=Command, epilog=FILE_HELP)
+@file_argument
+@data_options
+@choice_options
+@evidence_options
+@click.option("-o", "--output", required=True, metavar="FILE", help="An .html file, or .md for a pull request.")
+@click.option("--include-rows", is_flag=True, help="Add the rows nearest the threshold, with all their columns.")
 def report(
-    file: File,
-    data: DataOptions,
-    choosing: ChoiceOptions,
-    evidence: EvidenceOptions,
-    output: Annotated[str, option(None, "FILE", "An .html file, or .md for a pull request.", "--output", "-o")],
-    include_rows: Annotated[bool, option(None, None, "Add the rows nearest the threshold.", "--include-rows")] = False,
+    file: str, data: DataOptions, choosing: ChoiceOptions, evidence: EvidenceOptions, output: str, include_rows: bool
 ) -> None:
     """Write one file for a reviewer to sign."""
     from cutline.report.writing import is_markdown, write_report
@@ -129,17 +133,17 @@ def report(
     _warn(summary["warnings"])
 
 
-@app.command()
-@grouped
-def check(
-    decision: Annotated[str, typer.Argument(metavar="DECISION", help="A file that --save wrote.")],
-    file: File,
-    data: DataOptions,
-    where: Where = None,
-    strict: Annotated[bool, option(None, None, "Exit with 1 on an inconclusive check too.", "--strict")] = False,
-    as_json: AsJson = False,
-) -> None:
-    """Test a saved decision on new data, and exit with 1 if it is broken.
+@app.command(cls=Command, epilog=FILE_HELP)
+@click.argument("decision")
+@file_argument
+@data_options
+@click.option("--where", multiple=True, metavar="CONSTRAINT", help='Another constraint, such as "recall>=0.8".')
+@click.option("--strict", is_flag=True, help="Exit with 1 on an inconclusive check too.")
+@json_option
+def check(decision: str, file: str, data: DataOptions, where: Sequence[str], strict: bool, as_json: bool) -> None:
+    """Test a saved decision on new data.
+
+    DECISION is a file that --save wrote. The exit status is 1 if it is broken.
 
     Options default to the recorded ones. Give "none" to turn off recorded weights, counts, prevalence or volume.
     """
@@ -158,12 +162,14 @@ def check(
     print(to_json(result.to_dict())) if as_json else printing.check(result, file)
     _warn(result.warnings)
     if result.status == "broken" or (strict and result.status != "holds"):
-        raise typer.Exit(NOT_MET)
+        raise click.exceptions.Exit(NOT_MET)
 
 
-@app.command()
-@grouped
-def table(file: File, data: DataOptions, output: Table = "-") -> None:
+@app.command(cls=Command, epilog=FILE_HELP)
+@file_argument
+@data_options
+@table_option
+def table(file: str, data: DataOptions, output: str) -> None:
     """Write every metric at every threshold."""
     write = frame_writer(output)
     ev, *others = data.evaluate(file)
@@ -175,33 +181,36 @@ def table(file: File, data: DataOptions, output: Table = "-") -> None:
     _warn(ev.warnings)
 
 
-@app.command()
-@grouped
+@app.command(cls=Command, epilog=FILE_HELP)
+@file_argument
+@click.argument("other_file", required=False)
+@data_options
+@choice_options
+@click.option("--match", metavar="METRIC", help="Match the second model to the first on flag_rate, fpr or recall.")
+@click.option("--turn", multiple=True, metavar="COLUMN", help="A score that points the other way.")
+@json_option
 def compare(
-    file: File,
+    file: str,
+    other_file: str | None,
     data: DataOptions,
     choosing: ChoiceOptions,
-    other_file: Annotated[
-        str | None, typer.Argument(metavar="[OTHER]", help="Other cases, for an unpaired test of one score.")
-    ] = None,
-    match: Annotated[
-        str | None, option("Choice", "METRIC", "Match the second model to the first on flag_rate, fpr or recall.")
-    ] = None,
-    turn: Annotated[list[str] | None, option("Data", "COLUMN", "A score that points the other way.")] = None,
-    as_json: AsJson = False,
+    match: str | None,
+    turn: Sequence[str],
+    as_json: bool,
 ) -> None:
     """Compare two models by DeLong's test.
 
     Given a choice, applies it to the first model, matches the second to it, and counts the cases that swap.
+    With OTHER_FILE, tests one score on two different sets of cases.
     """
     if len(data.score or [None]) + (other_file is not None) != 2:
         raise InputError("Name two columns, each with its own `score`, or one score and two files.")
-    if not set(turn or ()) <= set(data.score or ()):
+    if not set(turn) <= set(data.score):
         raise InputError("`turn` must repeat the name of a `score`.")
     choice = choosing.choice() if choosing.is_given or match else None
     if other_file is not None and (choice or turn):
         raise InputError("Two files are compared by AUC alone. To carry a threshold over, use eval with `test`.")
-    first, *rest = data.evaluate(file, turn or ())
+    first, *rest = data.evaluate(file, turn)
     second = rest[0] if other_file is None else data.evaluate_like(other_file, first)
     result = comparison.compare(first, second, paired=other_file is None).to_dict()
     result["models"] = [first.to_dict(), second.to_dict()]
@@ -214,23 +223,18 @@ def compare(
     _warn(_named_warnings([first, second]))
 
 
-@app.command()
-@grouped
-def simulate(
-    output: Table = "-",
-    quality: Annotated[str, typer.Option(metavar="Q", help="From 0 (chance) to 1 (almost perfect).")] = "0.6",
-    balance: Annotated[str, typer.Option(metavar="SHARE", help="The share of positives.")] = "0.5",
-    samples: Annotated[str, typer.Option(metavar="N", help="The number of rows.")] = "500",
-    seed: Annotated[int, typer.Option(help="The same seed gives the same rows.")] = 0,
-) -> None:
+@app.command(context_settings={"show_default": True})
+@table_option
+@click.option("--quality", default="0.6", metavar="Q", help="From 0 (chance) to 1 (almost perfect).")
+@click.option("--balance", default="0.5", metavar="SHARE", help="The share of positives.")
+@click.option("--samples", default="500", metavar="N", help="The number of rows.")
+@click.option("--seed", default="0", metavar="N", help="The same seed gives the same rows.")
+def simulate(output: str, **settings: str) -> None:
     """Write the simulator's labels and scores."""
     import polars as pl
 
     write = frame_writer(output)
-    settings = {"quality": quality, "balance": balance, "samples": samples}
-    labels, scores = simulation.simulate(
-        **{name: parse_number(name, text) for name, text in settings.items()}, seed=seed
-    )
+    labels, scores = simulation.simulate(**{name: parse_number(name, text) for name, text in settings.items()})
     write(pl.DataFrame({"label": labels, "score": scores}).iter_slices(1 << 20), ())
 
 

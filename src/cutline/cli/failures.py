@@ -14,6 +14,7 @@ from cutline.views.recipes import flags
 
 NOT_MET = 1
 BAD_INPUT = 2
+INTERRUPTED = 130
 CLOSED_PIPE = 141  # what a shell reports for SIGPIPE; 1 would read as a broken check
 
 
@@ -41,10 +42,13 @@ def reporting_failures() -> Iterator[None]:
 
 
 @contextmanager
-def minding_the_pipe() -> Iterator[None]:
+def minding_interruptions() -> Iterator[None]:
+    """Click would end both a closed pipe and Ctrl-C with status 1."""
     try:
         yield
         sys.stdout.flush()
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
     except BrokenPipeError:
         _discard_output()
         sys.exit(CLOSED_PIPE)

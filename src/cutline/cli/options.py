@@ -2,38 +2,74 @@
 
 import dataclasses
 import functools
-import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
 from cutline.analysis.choice import Choice
 from cutline.analysis.costs import Cost
 from cutline.analysis.evaluation import Evaluation
 from cutline.analysis.opening import evaluate_models
-from cutline.cli.failures import minding_the_pipe
 from cutline.engine.metrics import METRICS
 from cutline.errors import InputError
 from cutline.sources import Request
 
-
-def option(panel: str | None, metavar: str | None, explanation: str, *names: str) -> Any:
-    return typer.Option(*names, help=explanation, metavar=metavar, rich_help_panel=panel, show_default=False)
+Callback = Callable[..., None]
 
 
-File = Annotated[
-    str,
-    typer.Argument(metavar="FILE", help="CSV, Parquet, Arrow, JSON or xlsx; a quoted glob; a folder; or - for stdin."),
-]
-AsJson = Annotated[bool, option(None, None, "Print strict JSON.", "--json")]
-Port = Annotated[int | None, typer.Option(min=0, max=65535, help="The port to serve on.", show_default=False)]
-NoBrowser = Annotated[bool, option(None, None, "Only print the address.", "--no-browser")]
-Where = Annotated[
-    list[str] | None, option("Choice", "CONSTRAINT", 'Such as "precision>=0.9", in quotes. Repeat it for more.')
-]
+class Option(click.Option):
+    """An option that help lists under a heading."""
+
+    def __init__(self, *names: Any, section: str = "Options", **settings: Any) -> None:
+        super().__init__(*names, **settings)
+        self.section = section
+
+
+class Command(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {"Options": []}
+        for parameter in self.get_params(ctx):
+            if isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx)):
+                sections.setdefault(getattr(parameter, "section", "Options"), []).append(record)
+        for heading, records in sections.items():
+            with formatter.section(heading):
+                formatter.write_dl(records)
+
+
+def with_options(name: str, group: Any) -> Callable[[Callback], Callback]:
+    """Give a command each field of a dataclass as an option, and hand it the dataclass as the argument `name`."""
+    fields = dataclasses.fields(group)
+
+    def decorate(command: Callback) -> Callback:
+        @functools.wraps(command)
+        def packed(**given: Any) -> None:
+            chosen = group(**{field.name: given.pop(field.name) for field in fields})
+            command(**given, **{name: chosen})
+
+        for field in reversed(fields):
+            flag = field.name.replace("_", "-")
+            names = f"--{flag}/--no-{flag}" if field.type == bool | None else f"--{flag}"
+            click.option(names, cls=Option, default=field.default, **field.metadata)(packed)
+        return packed
+
+    return decorate
+
+
+def _value(section: str, metavar: str, text: str) -> Any:
+    return dataclasses.field(default=None, metadata={"section": section, "metavar": metavar, "help": text})
+
+
+def _values(section: str, metavar: str, text: str) -> Any:
+    return dataclasses.field(
+        default=(), metadata={"section": section, "metavar": metavar, "help": text, "multiple": True}
+    )
+
+
+def _switch(section: str, text: str, default: bool | None = False) -> Any:
+    return dataclasses.field(default=default, metadata={"section": section, "help": text, "is_flag": True})
 
 
 def parse_number(name: str, text: str | None) -> Any:
@@ -52,29 +88,27 @@ def parse_number(name: str, text: str | None) -> Any:
 
 @dataclass
 class DataOptions:
-    label: Annotated[str | None, option("Data", "COLUMN", "The true classes. Found unasked if one clearly fits.")] = (
-        None
-    )
-    score: Annotated[list[str] | None, option("Data", "COLUMN", "The scores. Repeat it for more models.")] = None
-    positive: Annotated[str | None, option("Data", "LABEL", "The positive class, unless it is 1, true or yes.")] = None
-    negative: Annotated[str | None, option("Data", "LABEL", "The negative class; others are left out.")] = None
-    one_vs_rest: Annotated[bool, option("Data", None, "Every other label is negative.", "--one-vs-rest")] = False
-    lower_is_positive: Annotated[bool, option("Data", None, "Flag score <= threshold.", "--lower-is-positive")] = False
-    weights: Annotated[str | None, option("Data", "COLUMN", "Sampling weights.")] = None
-    counts: Annotated[str | None, option("Data", "COLUMN", "How many observations each row stands for.")] = None
-    by: Annotated[str | None, option("Data", "COLUMN", "Each row's group.")] = None
-    drop_missing: Annotated[bool, option("Data", None, "Leave out rows with missing values.", "--drop-missing")] = False
-    missing: Annotated[list[str] | None, option("Data", "TOKEN", "The file's own marker for a missing value.")] = None
-    sheet: Annotated[str | None, option("Data", "NAME", "The sheet of a workbook.")] = None
-    prevalence: Annotated[str | None, option("Production", "SHARE", "The real share of positives, as in 0.005.")] = None
-    volume: Annotated[str | None, option("Production", "N", "Cases a day, for alerts and money per day.")] = None
-    memory_limit: Annotated[str | None, option("Scale", "SIZE", "Work from disk within this memory, as in 2GB.")] = None
-    scheduler: Annotated[str | None, option("Scale", "ADDRESS", "Work on this Dask cluster.")] = None
+    label: str | None = _value("Data", "COLUMN", "The true classes. Found unasked if one clearly fits.")
+    score: Sequence[str] = _values("Data", "COLUMN", "The scores. Repeat it for more models.")
+    positive: str | None = _value("Data", "LABEL", "The positive class, unless it is 1, true or yes.")
+    negative: str | None = _value("Data", "LABEL", "The negative class; others are left out.")
+    one_vs_rest: bool = _switch("Data", "Every other label is negative.")
+    lower_is_positive: bool = _switch("Data", "Flag score <= threshold.")
+    weights: str | None = _value("Data", "COLUMN", "Sampling weights.")
+    counts: str | None = _value("Data", "COLUMN", "How many observations each row stands for.")
+    by: str | None = _value("Data", "COLUMN", "Each row's group.")
+    drop_missing: bool = _switch("Data", "Leave out rows with missing values.")
+    missing: Sequence[str] = _values("Data", "TOKEN", "The file's own marker for a missing value.")
+    sheet: str | None = _value("Data", "NAME", "The sheet of a workbook.")
+    prevalence: str | None = _value("Production", "SHARE", "The real share of positives, as in 0.005.")
+    volume: str | None = _value("Production", "N", "Cases a day, for alerts and money per day.")
+    memory_limit: str | None = _value("Scale", "SIZE", "Work from disk within this memory, as in 2GB.")
+    scheduler: str | None = _value("Scale", "ADDRESS", "Work on this Dask cluster.")
 
     def evaluate(self, file: str, turned: Sequence[str] = ()) -> list[Evaluation]:
         """An Evaluation for each score. Those in `turned` point the other way."""
         plain = ("label", "positive", "negative", "one_vs_rest", "weights", "counts", "by", "drop_missing", "sheet")
-        request = Request(data=file, missing=self.missing or (), **{name: getattr(self, name) for name in plain})
+        request = Request(data=file, missing=self.missing, **{name: getattr(self, name) for name in plain})
         scores: Sequence[str | None] = self.score or [None]
         if len(set(scores)) < len(scores):
             raise InputError("The same `score` is named twice. Name each model's column once.")
@@ -90,14 +124,14 @@ class DataOptions:
 
 @dataclass
 class ChoiceOptions:
-    threshold: Annotated[str | None, option("Choice", "T", "Use this threshold.")] = None
-    best: Annotated[str | None, option("Choice", "METRIC", f"Search for the best {', '.join(METRICS)} or f2.")] = None
-    cost_fp: Annotated[str | None, option("Choice", "X", "What a false alarm costs: a number or a column.")] = None
-    cost_fn: Annotated[str | None, option("Choice", "X", "What a missed positive costs.")] = None
-    cost_tp: Annotated[str | None, option("Choice", "X", "What a correct flag costs.")] = None
-    where: Where = None
-    guarantee: Annotated[str | None, option("Choice", "LEVEL", "Prove the constraints with this confidence.")] = None
-    every_group: Annotated[bool, option("Choice", None, "Hold the constraints in each group.", "--every-group")] = False
+    threshold: str | None = _value("Choice", "T", "Use this threshold.")
+    best: str | None = _value("Choice", "METRIC", f"Search for the best {', '.join(METRICS)} or f2.")
+    cost_fp: str | None = _value("Choice", "X", "What a false alarm costs: a number or a column.")
+    cost_fn: str | None = _value("Choice", "X", "What a missed positive costs.")
+    cost_tp: str | None = _value("Choice", "X", "What a correct flag costs.")
+    where: Sequence[str] = _values("Choice", "CONSTRAINT", 'Such as "precision>=0.9", in quotes. Repeat it for more.')
+    guarantee: str | None = _value("Choice", "LEVEL", "Prove the constraints with this confidence.")
+    every_group: bool = _switch("Choice", "Hold the constraints in each group.")
 
     @property
     def is_given(self) -> bool:
@@ -117,11 +151,11 @@ class ChoiceOptions:
 
 @dataclass
 class EvidenceOptions:
-    validate: Annotated[
-        bool | None, option("Evidence", None, "Repeat the search on resamples. The default is to, if that is quick.")
-    ] = None
-    test: Annotated[str | None, option("Evidence", "FILE", "Also measure the threshold on this file.")] = None
-    save: Annotated[str | None, option("Evidence", "FILE", "Write the decision as JSON, for cutline check.")] = None
+    validate: bool | None = _switch(
+        "Evidence", "Repeat the search on resamples. The default is to, if that is quick.", None
+    )
+    test: str | None = _value("Evidence", "FILE", "Also measure the threshold on this file.")
+    save: str | None = _value("Evidence", "FILE", "Write the decision as JSON, for cutline check.")
 
 
 def _price(text: str) -> Any:
@@ -129,23 +163,3 @@ def _price(text: str) -> Any:
         return parse_number("cost", text)
     except InputError:
         return text
-
-
-def grouped(command: Callable[..., None]) -> Callable[..., None]:
-    """Let a command take a dataclass of options, which Typer then sees as separate parameters."""
-    parameters = inspect.signature(command).parameters
-    groups: dict[str, Any] = {
-        name: p.annotation for name, p in parameters.items() if dataclasses.is_dataclass(p.annotation)
-    }
-    members = {name: inspect.signature(group).parameters for name, group in groups.items()}
-    flat = [p for name, own in parameters.items() for p in (members[name].values() if name in groups else [own])]
-
-    @functools.wraps(command)
-    def run(**given: Any) -> None:
-        packed = {name: group(**{key: given.pop(key) for key in members[name]}) for name, group in groups.items()}
-        with minding_the_pipe():
-            command(**given, **packed)
-
-    run.__signature__ = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in flat])  # type: ignore[attr-defined]
-    run.__annotations__ = {p.name: p.annotation for p in flat}
-    return run
