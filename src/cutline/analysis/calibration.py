@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cutline.analysis.intervals import metric_intervals
+from cutline.analysis.intervals import Weighting, metric_intervals
 from cutline.analysis.result import Result, whole_number
 from cutline.analysis.sample import Sample
 from cutline.engine.axis import Array
@@ -75,9 +75,11 @@ def calibrate(sample: Sample, bins: int) -> Calibration:
     filled = sums[0].sum(axis=0).nonzero()[0]
     rows, mass, squares, scores = sums[:, :, filled]
     # A bin's positive rate is the precision of flagging that bin alone.
-    counts, squared = (Counts(*side, *(side.sum(axis=1, keepdims=True) - side)) for side in (mass, squares))
-    weighted = squared if sample.store.weighted else None
-    low, high, _ = metric_intervals(METRICS["precision"], counts, weighted, sample.population, 0.95, None)
+    observed, counts, squared = (
+        Counts(*side, *(side.sum(axis=1, keepdims=True) - side)) for side in (rows, mass, squares)
+    )
+    weighting = Weighting(observed, squared) if sample.store.weighted else None
+    low, high, _ = metric_intervals(METRICS["precision"], counts, weighting, sample.population, 0.95, None)
     total = mass[0] + scale * mass[1]
     rate, mean = mass[0] / total, (scores[0] + scale * scores[1]) / total
     columns = (edges[filled], edges[filled + 1], rows.sum(axis=0).astype(np.int64), mean, rate, low, high)

@@ -20,7 +20,6 @@ from cutline.threads import run_all
 
 HIGHEST_LEVEL = 0.9999
 DRAWS_IN_A_TAIL = 50
-UNSEEN_EXCESS = 1.75  # heavy rows are the least likely to be sampled; set by the coverage simulation
 OTHER_CLASS = [1, 0, 3, 2]  # for each cell, the one on the same side of the threshold
 WITHIN_A_CLASS = ("recall", "fnr", "specificity", "fpr")
 
@@ -50,6 +49,13 @@ class Intervals(NamedTuple):
 
     def at(self, index: int, level: float = 0.95) -> Interval:
         return Interval(float(self.low[index]), float(self.high[index]), self.method, level)
+
+
+class Weighting(NamedTuple):
+    """What each cell's sum of weights is made of."""
+
+    rows: Counts
+    squares: Counts
 
 
 def confidence(level: Any) -> float:
@@ -86,18 +92,23 @@ def is_binomial(metric: Metric, population: Population, weighted: bool) -> bool:
 
 
 def metric_intervals(
-    metric: Metric, counts: Counts, squares: Counts | None, population: Population, level: float, method: str | None
+    metric: Metric,
+    counts: Counts,
+    weighting: Weighting | None,
+    population: Population,
+    level: float,
+    method: str | None,
 ) -> Intervals:
-    """Intervals from the sample's counts and, where there are weights, the sums of their squares."""
-    binomial = is_binomial(metric, population, squares is not None)
-    drawn = "weighted-dirichlet" if squares is not None else "jeffreys" if population.prevalence else "dirichlet"
+    """Intervals from the sample's counts, which are sums of weights if there is a `weighting`."""
+    binomial = is_binomial(metric, population, weighting is not None)
+    drawn = "weighted-dirichlet" if weighting is not None else "jeffreys" if population.prevalence else "dirichlet"
     offered = ("wilson", "clopper-pearson", drawn) if binomial else (drawn,)
     method = offered[0] if method is None else str(method).lower().replace("_", "-")
     if method not in offered:
         raise InputError(f"On this data, the interval of {metric.name} can have the `method` {' or '.join(offered)}.")
     with np.errstate(all="ignore"):
         if method == drawn:
-            low, high = _drawn(metric, counts, squares, population, level)
+            low, high = _drawn(metric, counts, weighting, population, level)
         else:
             cells = metric.proportion or (("tp",), ("fp", "fn"))
             hits, misses = (sum(getattr(counts, cell) for cell in side) + 0.0 for side in cells)
@@ -108,15 +119,15 @@ def metric_intervals(
         return Intervals(np.minimum(low * unit, estimate), np.maximum(high * unit, estimate), method)
 
 
-def _drawn(metric: Metric, counts: Counts, squares: Counts | None, population: Population, level: float) -> Array:
+def _drawn(metric: Metric, counts: Counts, weighting: Weighting | None, population: Population, level: float) -> Array:
     """Quantiles of the metric when each cell is a gamma variable: Dirichlet(counts + 1/2), in effect."""
     mass = np.array(counts, np.float64)
-    if squares is None:
+    if weighting is None:
         mean = variance = mass + 0.5
     else:
-        summed = np.array(squares, np.float64)
-        unseen = _unseen_weight(mass, summed)
-        mean, variance = mass + unseen / 2, summed + unseen * unseen / 2
+        rows, squares = np.array(weighting, np.float64)
+        unseen = _unseen_weight(rows, mass, squares)
+        mean, variance = mass + unseen / 2, squares + unseen * unseen / 2
     tail = (1 - level) / 2
     normals = _normal_points(math.ceil(DRAWS_IN_A_TAIL / tail - 1e-6))
     size = normals.shape[-1]
@@ -137,16 +148,20 @@ def _drawn(metric: Metric, counts: Counts, squares: Counts | None, population: P
     return np.concatenate([np.empty((2, 0)), *run_all(quantiles, parts)], axis=1)
 
 
-def _unseen_weight(mass: Array, squares: Array) -> Array:
+def _unseen_weight(rows: Array, mass: Array, squares: Array) -> Array:
     """The weight of the half row that the prior adds to each cell.
 
     A sparse cell says little about its own weights, and weights often follow the score. So the guess is its class's
     typical weight, raised if the other class is heavier on that side of the threshold, or the cell's own if greater.
+    The heaviest rows are the least likely to be sampled, so it grows further as the weights vary. The factor for that
+    was set by the coverage simulation.
     """
-    own = squares / mass
-    of_class = (squares + np.roll(squares, 2, axis=0)) / (mass + np.roll(mass, 2, axis=0))
+    class_rows, class_mass, class_squares = (cells + np.roll(cells, 2, axis=0) for cells in (rows, mass, squares))
+    own, of_class = squares / mass, class_squares / class_mass
+    variation = np.sqrt(np.fmax.reduce(of_class * class_rows / class_mass - 1, initial=0))
     of_class = np.where(np.isnan(of_class), of_class[OTHER_CLASS], of_class)
-    return UNSEEN_EXCESS * np.fmax(own, of_class * np.fmax((own / of_class)[OTHER_CLASS], 1) ** 2)
+    typical = np.fmax(own, of_class * np.fmax((own / of_class)[OTHER_CLASS], 1) ** 2)
+    return typical * (1 + 2.5 * np.minimum(variation, 0.8))
 
 
 @lru_cache(maxsize=4)

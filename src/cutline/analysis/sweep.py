@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from cutline.analysis.costs import Cost
-from cutline.analysis.intervals import Intervals, confidence, is_binomial, metric_intervals
+from cutline.analysis.intervals import Intervals, Weighting, confidence, is_binomial, metric_intervals
 from cutline.analysis.sample import Population, Sample
 from cutline.engine.axis import Array, Number
 from cutline.engine.blocks import MASS, OBSERVATIONS, SQUARES, Counts, Tally
@@ -36,8 +36,8 @@ class Matrices:
         return self.summed(OBSERVATIONS) if self.weighted else self.mass
 
     @cached_property
-    def squares(self) -> Counts | None:
-        return self.summed(SQUARES) if self.weighted else None
+    def weighting(self) -> Weighting | None:
+        return Weighting(self.sample, self.summed(SQUARES)) if self.weighted else None
 
     @property
     def counts(self) -> Counts:
@@ -64,7 +64,9 @@ class Matrices:
             return self.population.measure(find_metric(name), self.mass)
 
     def interval(self, name: str, level: float = 0.95, method: str | None = None) -> Intervals:
-        return metric_intervals(find_metric(name), self.mass, self.squares, self.population, confidence(level), method)
+        return metric_intervals(
+            find_metric(name), self.mass, self.weighting, self.population, confidence(level), method
+        )
 
     def bounds(self, name: str, alpha: float) -> Intervals:
         """Two one-sided bounds, each wrong with a chance of `alpha`, and exact where the metric is a proportion."""
