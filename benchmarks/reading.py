@@ -2,38 +2,24 @@
 
 import argparse
 import tempfile
-import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import polars as pl
+from timing import duration, machine, print_row, race, start_table
 
 from cutline.sources import Request, read
 
 COLUMNS = ["label", "score"]
-REPEATS = 5
-
-
-def best_times(*jobs: Callable[[], object]) -> list[float]:
-    """The jobs take turns, so that a busy moment hurts them alike."""
-    best = [float("inf")] * len(jobs)
-    for _ in range(REPEATS):
-        for index, job in enumerate(jobs):
-            start = time.perf_counter()
-            job()
-            best[index] = min(best[index], time.perf_counter() - start)
-    return best
 
 
 def compare(name: str, path: Path, **dialect: object) -> None:
     scan = pl.scan_parquet if path.suffix == ".parquet" else partial(pl.scan_csv, **dialect)
-    ours, bare = best_times(
-        lambda: read(Request(*COLUMNS, data=path)),
-        lambda: scan(path).select(COLUMNS).collect(),
+    times, _ = race(
+        {"ours": lambda: read(Request(*COLUMNS, data=path)), "bare": lambda: scan(path).select(COLUMNS).collect()}
     )
-    print(f"| {name} | {ours:.3f} s | {bare:.3f} s | {ours / bare:.2f} |", flush=True)
+    print_row(name, duration(times["ours"]), duration(times["bare"]), f"{times['ours'] / times['bare']:.2f}")
 
 
 def main() -> None:
@@ -45,7 +31,8 @@ def main() -> None:
     words = frame.with_columns(label=pl.when(pl.col("label") == 1).then(pl.lit("yes")).otherwise(pl.lit("no")))
     wide = frame.head(rows // 100).with_columns(pl.col("score").round(6).alias(f"x{n}") for n in range(198))
     european = {"separator": ";", "decimal_comma": True}
-    print("| File | cutline | Polars | Ratio |\n| --- | --- | --- | --- |")
+    print(machine())
+    start_table("File", "cutline", "Polars", "Ratio")
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
         for name, table, dialect in [

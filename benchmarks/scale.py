@@ -13,6 +13,7 @@ import numpy as np
 import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
+from timing import duration, machine, print_row, start_table
 
 GROUP_ROWS = 1 << 20
 
@@ -48,12 +49,12 @@ def main() -> None:
         path = arguments.file or Path(folder, "scores.parquet")
         if not path.exists():
             write(path, int(arguments.rows))
-        print("| Rows | Limit | Time | Per row | Peak memory | AUC | TP at best F1 |\n" + "| --- " * 7 + "|")
+        print(machine())
+        start_table("Rows", "Limit", "Time", "Per row", "Peak memory", "AUC", "TP at best F1")
         for limit in arguments.limits:
             result, seconds, peak = measure(path, [] if limit == "none" else ["--memory-limit", limit])
-            rows, answers = result["rows"], f"{result['auc']:.14f} | {result['point']['tp']:,}"
-            costs = f"{seconds:.1f} s | {seconds / rows * 1e9:.0f} ns | {peak / 1e9:.2f} GB"
-            print(f"| {rows:,} | {limit} | {costs} | {answers} |", flush=True)
+            costs = duration(seconds), f"{seconds / result['rows'] * 1e9:.0f} ns", f"{peak / 1e9:.2f} GB"
+            print_row(f"{result['rows']:,}", limit, *costs, f"{result['auc']:.14f}", f"{result['point']['tp']:,}")
 
 
 if __name__ == "__main__":

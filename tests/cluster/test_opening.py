@@ -1,3 +1,4 @@
+import json
 import os
 import signal
 import socket
@@ -11,6 +12,7 @@ import cutline
 from cutline.cluster import opening, workers
 from cutline.cluster.store import ClusterStore
 from cutline.engine.store import MemoryStore
+from cutline.server.workspace import Workspace
 
 
 @pytest.fixture
@@ -89,7 +91,12 @@ def test_ctrl_c_leaves_nothing_and_only_loopback_is_opened(tmp_path, path):
     assert "Traceback" not in errors
 
 
-def test_a_report_is_written_from_disk(tmp_path, path):
+def test_the_report_and_the_page_work_from_disk(tmp_path, path):
     point = cutline.evaluate(data=path, by="zone", memory_limit="2GB").best("f1")
     point.report(tmp_path / "report.html")
     assert point.threshold_text in (tmp_path / "report.html").read_text()
+    workspace = Workspace([point.evaluation])
+    shown = json.loads(workspace.answer("view", {**workspace.opening, "search": True, "scene": True}))
+    workspace.close()
+    assert shown["scene"] is not None
+    assert point.threshold_text in json.dumps(shown["point"])

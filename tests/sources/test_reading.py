@@ -209,7 +209,7 @@ def test_arrays_import_no_data_frame_library():
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
 
 
-@pytest.mark.parametrize("labels", [[0, 1, 1], [1, 1, 1], [0, 0, 0], [-1, 1, 1], [0.0, 1.0, 0.0]])
+@pytest.mark.parametrize("labels", [[0, 1, 1], [1, 1, 1], [0, 0, 0], [-1, 1, 1], [0.0, 1.0, 0.0], [True, False, True]])
 def test_short_numpy_arrays_read_like_lists(labels):
     quick, general = read(Request(np.array(labels), np.ones(3))), read(Request(labels, [1.0] * 3))
     assert (quick.origin, quick.is_positive.tolist()) == (general.origin, general.is_positive.tolist())

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from dask.sizeof import sizeof
 
 from cutline.cluster.spill import Held, SpillFile, hold, loaded
 from cutline.engine.axis import Array
@@ -22,6 +23,14 @@ class Merged(NamedTuple):
 
     held: Held
     edges: Array  # where each of its blocks starts on each side, and where the last one stops
+
+
+def _bytes_in(side: Side) -> int:
+    return side.keys.nbytes + sum(column.nbytes for column in side.columns.values())
+
+
+# Dask needs the true size to spill in time, and to send a task to its block instead of the block to its task.
+sizeof.register(Side, _bytes_in)  # type: ignore[no-untyped-call]
 
 
 def collapse_ties(block: Block) -> Block:

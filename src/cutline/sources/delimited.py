@@ -1,7 +1,7 @@
 """CSV and its kin.
 
-Polars reads a file that has one whole row on each line. Any other file goes through Python's csv module, which is
-slower but skips blank lines and comments, follows quotes across lines, and knows the line of every row.
+Polars reads a file that has one whole row on each line that is not blank. Any other file goes through Python's csv
+module, which is slower but skips comments, follows quotes across lines, and knows the line of every row.
 """
 
 import csv
@@ -27,8 +27,10 @@ from cutline.sources.table import CATEGORICAL_ROLES, Sample, Table
 from cutline.sources.wording import counted, quote
 
 PolarsType = pl.DataType | type[pl.DataType]
+Content = tuple[Buffer, int, int]
 
-BATCH_CELLS = 200_000
+BLANK_LINES = re.compile(rb"\n(?:[ \t]*\r?\n)+")
+BATCH_ROWS = 100_000
 TAIL_BYTES = 1 << 16
 PLAIN_FLOAT = re.compile(r"[-+]?\d*\.?\d*(e[-+]?\d+)?", re.ASCII | re.IGNORECASE)
 COULD_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
@@ -67,7 +69,7 @@ class Delimited(Table):
             list(islice(self._rows(), len(self.dialect.first_rows)))  # a ragged line explains more than its effects
         return {name: [row[index] for row in rows] for index, name in enumerate(self.columns)}
 
-    def content(self) -> tuple[Buffer, int, int]:
+    def content(self) -> Content:
         """UTF-8 text, and where the lines of data start and stop in it."""
         buffer = self.file.buffer()
         if not self.is_utf8:
@@ -84,14 +86,17 @@ class Delimited(Table):
         return buffer, min(start, stop), stop
 
     def load(self, roles: Mapping[str, str]) -> dict[str, Any]:
-        frame = self._load_regular(roles) if self.dialect.suits_polars else None
-        self.line_per_row = frame is not None
-        if frame is None:
-            frame = self._frame_of(self._rows(), list(roles))
-        return frame.to_dict()
+        frame = None
+        if self.dialect.suits_polars:
+            buffer, start, stop = content = self.content()
+            frame = self._load_regular(content, roles)
+            self.line_per_row = frame is not None
+            if frame is None and BLANK_LINES.search(buffer, start, stop):
+                tidied = BLANK_LINES.sub(b"\n", buffer[start:stop])
+                frame = self._load_regular((tidied, 0, len(tidied)), roles)
+        return (self._frame_of(self._rows(), list(roles)) if frame is None else frame).to_dict()
 
-    def _load_regular(self, roles: Mapping[str, str]) -> pl.DataFrame | None:
-        buffer, start, stop = content = self.content()
+    def _load_regular(self, content: Content, roles: Mapping[str, str]) -> pl.DataFrame | None:
         # The first rows only suggest a type. A later cell that does not fit is an error here, never a rounded value.
         likely = {name: self._likely_type(name, role) for name, role in roles.items()}
         as_text: dict[str, PolarsType] = dict.fromkeys(roles, pl.String)
@@ -101,19 +106,21 @@ class Delimited(Table):
                 break
         else:
             return None
-        if self.span is None and stop < len(buffer):  # Polars makes a row of each blank line at the end
-            blank = frame.tail(len(buffer[stop:].splitlines()))
+        if self._is_read_in_place(content):  # Polars makes a row of each blank line at the end
+            blank = frame.tail(len(content[0][content[2] :].splitlines()))
             if any(column.count() for column in blank):
                 return None
             frame = frame.head(frame.height - blank.height)
         if ends_inside_quotes(*content) or _may_hold_filler(frame):
             return None
-        is_proved = frame.width == len(self.columns) and not any(c.has_nulls() or c.dtype == pl.String for c in frame)
-        if is_proved or frame.height == count_regular_lines(
-            buffer, start, stop, self.dialect.separator, len(self.columns)
-        ):
-            return frame
-        return None
+        width = len(self.columns)
+        is_proved = frame.width == width and not any(c.has_nulls() or c.dtype == pl.String for c in frame)
+        return (
+            frame if is_proved or frame.height == count_regular_lines(*content, self.dialect.separator, width) else None
+        )
+
+    def _is_read_in_place(self, content: Content) -> bool:
+        return self.span is None and not isinstance(content[0], bytes)
 
     def _likely_type(self, name: str, role: str) -> PolarsType:
         index = self.columns.index(name)
@@ -128,14 +135,14 @@ class Delimited(Table):
             return pl.String
         return pl.Int64 if all(map(INTEGER.fullmatch, cells - {""})) else pl.Float64
 
-    def _scan(self, content: tuple[Buffer, int, int], types: Mapping[str, PolarsType]) -> pl.LazyFrame:
+    def _scan(self, content: Content, types: Mapping[str, PolarsType]) -> pl.LazyFrame:
         buffer, start, stop = content
-        source: str | bytes = buffer if isinstance(buffer, bytes) else self.file.for_polars()
+        in_place = self._is_read_in_place(content)
         return pl.scan_csv(
-            source if self.span is None else buffer[start:stop],
+            self.file.for_polars() if in_place else buffer[start:stop],
             has_header=False,
             separator=self.dialect.separator,
-            skip_lines=self.dialect.first_line - 1 if self.span is None else 0,
+            skip_lines=self.dialect.first_line - 1 if in_place else 0,
             schema={name: types.get(name, pl.String) for name in self.columns},
             glob=False,
         )
@@ -170,11 +177,12 @@ class Delimited(Table):
         )
 
     def _frame_of(self, rows: Iterator[tuple[int, list[str]]], names: Sequence[str]) -> pl.DataFrame:
-        indexes = {name: self.columns.index(name) for name in names}
+        indexes = [self.columns.index(name) for name in names]
         batches = [pl.DataFrame(schema=dict.fromkeys(names, pl.String))]
-        while batch := [row for _, row in islice(rows, BATCH_CELLS // len(self.columns) + 1)]:
-            cells = {name: [row[index] for row in batch] for name, index in indexes.items()}
-            batches.append(pl.DataFrame(cells, schema=batches[0].schema))
+        # One flat list, because keeping a list for each row sets the garbage collector racing.
+        while cells := [row[index] for _, row in islice(rows, BATCH_ROWS) for index in indexes]:
+            columns = {name: cells[offset :: len(names)] for offset, name in enumerate(names)}
+            batches.append(pl.DataFrame(columns, schema=batches[0].schema))
         return pl.concat(batches, rechunk=True)
 
     def details(self, positions: NDArray[np.intp]) -> pl.DataFrame:

@@ -76,14 +76,15 @@ def _read_plain(request: Request, score: Any) -> Rows | None:
         and not (request.missing or request.one_vs_rest)
         and label.shape == score.shape == (score.size,)
         and score.size <= CHUNK_ROWS
-        and label.dtype.kind in "iuf"
+        and label.dtype.kind in "biuf"
         and score.dtype in PLAIN_SCORES
     ):
         return None
     is_positive = label == 1
     if not 0 < np.count_nonzero(is_positive) == np.count_nonzero(label) < len(label) or not all_finite(score):
         return None
-    return Rows(is_positive, score, Origin("1", "0"), Others(None, len(score), None))
+    origin = Origin("True", "False") if label.dtype.kind == "b" else Origin("1", "0")
+    return Rows(is_positive, score, origin, Others(None, len(score), None))
 
 
 def make_plan(table: Table | None, request: Request, scores: Sequence[Any]) -> Plan:
