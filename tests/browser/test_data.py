@@ -68,7 +68,7 @@ def test_a_dropped_file_is_previewed_explored_and_its_rows_exported(simulator):
     simulator.get_by_role("button", name="Explore").click()
     expect(simulator.locator("header")).to_contain_text("march.csv")
     simulator.get_by_label("Threshold").fill("0.4")
-    driving.settle(simulator)
+    simulator.wait_for_url(lambda url: "threshold=0.4" in url and "search" not in url)
     simulator.reload()
     driving.settle(simulator)
     assert_counts(simulator, data["outcome"] == "fraud", data["score"])

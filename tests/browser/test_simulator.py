@@ -85,6 +85,7 @@ def test_settings_change_the_sample_and_live_in_the_address(simulator):
     driving.click(simulator, "Regenerate")
     expected = cutline.simulate(quality=0.35, balance=0.2, samples=10_000, seed=1)
     assert_counts(simulator, *expected)
+    simulator.wait_for_url(lambda url: "seed=1" in url)
     simulator.reload()
     driving.settle(simulator)
     assert shown(simulator, "threshold") == 0.55

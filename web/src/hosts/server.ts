@@ -1,6 +1,7 @@
 import type { Host, Query, Simulation } from "../protocol";
 
 const HEARTBEAT_MS = 1500;
+const BURST_MS = 120;
 export const GONE =
   "cutline has stopped, so nothing new can be counted. Start it again and open the address it prints.";
 
@@ -52,7 +53,7 @@ function readAddress(opening: Query, defaults: Simulation): Query {
 
 export function serverHost(): Host {
   let opening: Query;
-  let pendingWrite = 0;
+  let [pendingWrite, lastChange] = [0, -Infinity];
   return {
     kind: "server",
     ask: (view, parameters = {}) => post(view, parameters),
@@ -61,14 +62,12 @@ export function serverHost(): Host {
       return readAddress(opening, start.simulation);
     },
     settled(query, threshold) {
-      // Browsers limit how often the address may change.
+      // Changing the address is slow and browsers ration it, so a burst of changes writes only its last.
       clearTimeout(pendingWrite);
       const write = () => writeAddress(query, threshold, opening);
-      try {
-        write();
-      } catch {
-        pendingWrite = window.setTimeout(write, 10_000);
-      }
+      if (performance.now() - lastChange > BURST_MS) write();
+      else pendingWrite = window.setTimeout(write, BURST_MS);
+      lastChange = performance.now();
     },
     // Polling, because browsers allow six open connections to a server and a stream per tab would use them up.
     watch(onChange) {
