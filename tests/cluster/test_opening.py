@@ -100,3 +100,14 @@ def test_the_report_and_the_page_work_from_disk(tmp_path, path):
     workspace.close()
     assert shown["scene"] is not None
     assert point.threshold_text in json.dumps(shown["point"])
+
+
+def test_ctrl_c_inside_a_task_leaves_the_cluster_working(path):
+    ev = cutline.evaluate(data=path, memory_limit="2GB")
+
+    def interrupted(rows):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        ev.sample.store.map_rows(interrupted)
+    assert cutline.evaluate(data=path.read_bytes(), memory_limit="2GB").auc == pytest.approx(ev.auc, abs=1e-12)

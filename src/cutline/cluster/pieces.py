@@ -61,18 +61,18 @@ def _cut(table: Table, scratch: Scratch | None) -> Iterator[tuple[Opener, float]
     """Openers, each with the share of a piece that it fills."""
     rows, size = rows_and_text(table)
     share = max(rows / PIECE_ROWS, size / PIECE_BYTES)
+    table = copy(table)
+    table.identity = None  # it holds all of a stream, which must not travel with every piece
     if isinstance(table, Columnar):
+        file = _unpacked(table.parts[0], scratch)
         for start in range(0, int(rows), PIECE_ROWS):
             stop = min(start + PIECE_ROWS, int(rows))
-            opener = partial(Columnar, table.kind, table.parts, table.partitioned, slice(start, stop))
+            opener = partial(Columnar, table.kind, [file], table.partitioned, slice(start, stop))
             yield opener, (stop - start) / PIECE_ROWS
         return
     if share > 1 and isinstance(table, Delimited | JsonLines):
-        is_packed = table.file.compression is not None or table.file.path is None
-        if table.is_utf8 and b"\n" in table.file.head() and (scratch or not is_packed):
-            if scratch and is_packed:
-                table = copy(table)
-                table.file = _unpacked(table.file, scratch())
+        table.file = _unpacked(table.file, scratch)
+        if table.is_utf8 and b"\n" in table.file.head() and _is_plain(table.file):
             for span, first_line in _spans(table, int(size / share)):
                 yield partial(copy, table.lines_between(span, first_line)), 1.0
             return
@@ -84,7 +84,14 @@ def _cut(table: Table, scratch: Scratch | None) -> Iterator[tuple[Opener, float]
     yield partial(copy, table), share
 
 
-def _unpacked(file: File, target: IO[bytes]) -> File:
+def _is_plain(file: File) -> bool:
+    return file.path is not None and file.compression is None
+
+
+def _unpacked(file: File, scratch: Scratch | None) -> File:
+    if scratch is None or _is_plain(file):
+        return file
+    target = scratch()
     with file.open() as stream, disk_errors():
         shutil.copyfileobj(stream, target)
         target.flush()

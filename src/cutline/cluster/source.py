@@ -8,7 +8,7 @@ from dask.delayed import delayed
 
 from cutline.cluster.pieces import Piece, cut_into_pieces
 from cutline.cluster.reading import Recipe
-from cutline.cluster.workers import Workers, explained
+from cutline.cluster.workers import Workers, call, explained
 from cutline.sources import Request
 from cutline.sources.checks import markers_of
 from cutline.sources.frames import Arrays
@@ -46,14 +46,9 @@ class Source:
     def map(self, function: Callable[[int, Any], Any], recipe: Recipe) -> list[Any]:
         """Futures of `function(number, piece)`. A piece is read again each time, so that none has to be kept."""
         if not isinstance(self.table, DaskHead):
-            tasks = [partial(function, *numbered) for numbered in enumerate(self._pieces)]
-            return self.workers.submit(_run, tasks)
+            return self.workers.submit(call, [partial(function, *numbered) for numbered in enumerate(self._pieces)])
         frame, needed = self.table.frame, {name for _, name in recipe.plan.by_role()} | set(recipe.amounts.values())
         columns = [own for own, name in zip(frame.columns, self.table.columns, strict=True) if name in needed]
         partitions = enumerate(frame[columns].to_delayed())
         with explained():
-            return self.workers.client.compute([delayed(partial(function, n))(part) for n, part in partitions])
-
-
-def _run(task: Callable[[], Any]) -> Any:
-    return task()
+            return self.workers.client.compute([delayed(partial(call, function, n))(part) for n, part in partitions])

@@ -15,7 +15,7 @@ from cutline.cluster import shuffle
 from cutline.cluster.reading import Recipe, Report, Run, map_piece, sort_piece
 from cutline.cluster.source import Source
 from cutline.cluster.spill import SpillFile, loaded
-from cutline.cluster.workers import find_workers
+from cutline.cluster.workers import call, find_workers
 from cutline.engine.axis import Array, Axis
 from cutline.engine.blocks import Block
 from cutline.engine.store import Job
@@ -114,9 +114,9 @@ class ClusterStore:
         tasks = [partial(_apply_all, function, batch) for batch in batches]
         ranges = [self._ranges[number] for number in numbers]
         if self._workers.is_embedded:
-            results = list(track(map(_call, tasks, ranges), "Counting", len(tasks)))
+            results = list(track(map(lambda task, merged: task(merged), tasks, ranges), "Counting", len(tasks)))
         else:
-            results = self._workers.gather(self._workers.submit(_call, tasks, ranges), "Counting")
+            results = self._workers.gather(self._workers.submit(call, tasks, ranges), "Counting")
         return [result for batch in results for result in batch]
 
     def map_rows(self, function: Callable[[Rows], Result]) -> list[Result]:
@@ -144,10 +144,6 @@ class ClusterStore:
 
     def __reduce__(self) -> NoReturn:
         self.in_memory("Pickling an evaluation")
-
-
-def _call(task: Callable[[Any], Result], argument: Any) -> Result:
-    return task(argument)
 
 
 def _find_edges(pivots: Array, run: Run) -> Array:

@@ -3,6 +3,7 @@
 import atexit
 import logging
 import tempfile
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
@@ -35,7 +36,6 @@ EMBEDDED = {
     "distributed.worker.memory.spill": False,
     "distributed.worker.memory.pause": False,
     "distributed.worker.profile.enabled": False,
-    "distributed.admin.large-graph-warning-threshold": "1GB",
 }
 
 _clients: dict[str, Any] = {}
@@ -61,7 +61,8 @@ class Workers:
         return self._scratch_files[-1]
 
     def submit(self, function: Callable[..., Any], *columns: Sequence[Any]) -> list[Any]:
-        with explained():
+        with explained(), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")  # a workbook can only travel whole
             return list(self.client.map(function, *columns, pure=False))
 
     def gather(self, futures: Sequence[Any], description: str) -> list[Any]:
@@ -75,10 +76,24 @@ class Workers:
                 raise
 
 
+class Interrupted(Exception):
+    """Ctrl-C, on its way from a task to the client."""
+
+
+def call(task: Callable[..., Any], *arguments: Any) -> Any:
+    """Polars raises Ctrl-C in whichever thread is using it, and from a task that would stop Dask's event loop."""
+    try:
+        return task(*arguments)
+    except KeyboardInterrupt:
+        raise Interrupted from None
+
+
 @contextmanager
 def explained() -> Iterator[None]:
     try:
         yield
+    except Interrupted:
+        raise KeyboardInterrupt from None
     except distributed.KilledWorker as error:
         raise InputError("Workers keep dying on one task. Give each thread of a worker 1GB of memory.") from error
     except ImportError as error:
