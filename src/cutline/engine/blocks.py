@@ -22,6 +22,10 @@ SQUARES = "squares"  # count × weight², from which intervals get the variance 
 
 BLOCK_ROWS = 1 << 16  # of each class at most, ties aside: a block's work stays in the processor's cache
 
+# Until it has seen a large array freed, glibc returns each block's temporaries to the system and faults them in again
+# for the next, which triples the time. This array is never touched, so it takes no memory.
+np.empty(1 << 24, np.uint8)
+
 
 class Counts(NamedTuple):
     """One measure, summed over each cell of the confusion matrix. The cells are numbers or arrays."""
@@ -174,7 +178,7 @@ class Block(NamedTuple):
     def sparse_cuts(self, step: int) -> Cuts:
         """A cut at every `step`th key of each class, starting with the lowest."""
         keys = np.concatenate((self.positives.keys[::step], self.negatives.keys[::step]))
-        keys.sort()
+        keys.sort(kind="stable")
         keys = keys[run_starts(keys)[:-1]]
         return Cuts(keys, *(np.append(side.keys.searchsorted(keys), len(side)) for side in self))
 

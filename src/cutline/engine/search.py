@@ -17,7 +17,7 @@ from cutline.engine.metrics import TOLERANCE
 from cutline.engine.ranking import Ranking
 from cutline.engine.regions import Region
 
-SPARSE_STEP = 64
+SPARSE_STEP = 128
 WORTH_NARROWING = 3000  # rows
 
 
@@ -47,11 +47,15 @@ class Gauge:
         if not self.monotone:
             return values, np.full(len(values) - 1, np.nan), np.full(len(values) - 1, np.nan)
         low, high = slice(None, -1), slice(1, None)
-        corners = [values[low], values[high]] + [
-            self({name: Counts(c.tp[one], c.fp[other], c.fn[one], c.tn[other]) for name, c in tally.items()})
-            for one, other in ((low, high), (high, low))
-        ]
-        return values, np.min(corners, axis=0), np.max(corners, axis=0)
+        corners = np.array([values[low], values[high], self(_mixed(tally, low, high)), self(_mixed(tally, high, low))])
+        return values, corners.min(axis=0), corners.max(axis=0)
+
+
+def _mixed(tally: Tally, positives: slice, negatives: slice) -> Tally:
+    """The counts with each class cut at its own thresholds."""
+    return {
+        name: Counts(c.tp[positives], c.fp[negatives], c.fn[positives], c.tn[negatives]) for name, c in tally.items()
+    }
 
 
 class Found(NamedTuple):

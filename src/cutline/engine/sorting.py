@@ -80,7 +80,7 @@ def _gather(values: Array, order: Array) -> Array:
 
 def _by_class(is_positive: Array, values: Array, axis: Axis | None = None) -> list[Array]:
     """Fresh arrays of the positives' and the negatives' values, which are keys if an axis is given."""
-    if len(values) <= CHUNK_ROWS:
+    if len(values) <= 3 * CHUNK_ROWS:
         values = axis.keys(values) if axis else values
         return [values.compress(is_positive), values.compress(~is_positive)]
     slices = chunks(len(values))
