@@ -159,4 +159,9 @@ def _merge_spilled(file: SpillFile | None, runs: Sequence[Run], bounds: Array) -
 
 
 def _apply_all(function: Callable[..., Result], jobs: Sequence[Any], merged: shuffle.Merged) -> list[Result]:
-    return run_all(partial(shuffle.apply, function, loaded(merged.held)), jobs)
+    # A busy thread pool keeps a finished call's function for a while, and must not keep a mapped range with it.
+    whole = [loaded(merged.held)]
+    try:
+        return run_all(lambda job: shuffle.apply(function, whole[0], job), jobs)
+    finally:
+        whole.clear()
