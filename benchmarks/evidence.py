@@ -105,15 +105,15 @@ def against_mapie(shape, positives, constraint, repeats):
     return recalls / repeats
 
 
-def optimism(shape, base_rate, repeats):
-    """The mean error of best F1 on 100 rows, in the sample and as `expected`. Few resamples add noise but no bias."""
+def optimism(shape, base_rate, repeats, resamples=200):
+    """The mean error of best F1 on 100 rows, in the sample and as `expected`."""
     population, random = POPULATIONS[shape], np.random.default_rng(4)
     errors = []
     for _ in range(repeats):
         labels = random.random(100) < base_rate
         point = cutline.evaluate(labels, population.scores(random, labels)).best("f1")
         truth = population.metric("f1", point.threshold, base_rate)
-        errors.append([point.f1 - truth, point.validate(40).expected["f1"] - truth])
+        errors.append([point.f1 - truth, point.validate(resamples).expected["f1"] - truth])
     return np.nanmean(errors, axis=0)
 
 
@@ -167,7 +167,7 @@ def report_mapie(repeats=200):
         print_row(f"{goal}, {shape}", *("{:.3f} ({:.3f})".format(*results[shape, n, goal, repeats]) for n in SIZES))
 
 
-def report_optimism(repeats=5000):
+def report_optimism(repeats=3000):
     start_table("Best F1 on 100 rows", "In-sample error", "Error of expected", "Removed")
     for (shape, rate, _), (raw, left) in in_parallel(
         optimism, list(product(POPULATIONS, (0.2, 0.5), [repeats]))

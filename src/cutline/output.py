@@ -15,6 +15,8 @@ PathLike = str | os.PathLike[str]
 def check_target(path: PathLike, inputs: Iterable[PathLike] = ()) -> Path:
     """Refuse a path that cannot or must not be written, so that a caller can ask before long work."""
     target = Path(path).expanduser()
+    if str(path) == "-":
+        raise InputError("This cannot be written to stdout. Give the name of a file.")
     if target.is_dir():
         raise InputError(f"{path} is a folder. Give the name of a file to write.")
     if not target.parent.is_dir():

@@ -7,16 +7,11 @@ import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from reference import gaussian, random_case
+from reference import random_case
 
 import cutline
 
 VERSION_1 = Path(__file__).with_name("decision_v1.json")
-
-
-def transactions(shift=2.0, seed=0, size=1):
-    labels, scores = gaussian(300 * size, 700 * size, shift, seed)
-    return pl.DataFrame({"kind": np.where(labels, "fraud", "ok"), "risk": scores, "zone": ["n", "s"] * 500 * size})
 
 
 def fixed_rows():
@@ -24,10 +19,6 @@ def fixed_rows():
     index = np.arange(1000)
     risk = index * 7919 % 1000 / 1000
     return pl.DataFrame({"kind": np.where(risk + index * 613 % 100 / 250 > 0.9, "fraud", "ok"), "risk": risk})
-
-
-def decide(frame, where="precision >= 0.7", **options):
-    return cutline.evaluate("kind", "risk", data=frame, positive="fraud", **options).best("recall", where=where)
 
 
 def test_a_version_1_file_opens_whole_and_knows_its_data():
@@ -60,7 +51,7 @@ def test_a_missing_score_is_not_passed_as_unflagged():
         (lambda text: text[:300], "not valid JSON"),
         (lambda text: "[" * 100_000, "not valid JSON"),
         (lambda text: "[1]", "not a decision file"),
-        (lambda text: text + " " * 1_000_000, "larger than"),
+        (lambda text: text + " " * 20_000_000, "larger than"),
         (lambda text: text.replace('"version": 1', '"version": 2'), "newer cutline"),
         (lambda text: text.replace('"operator": ">="', '"operator": ">"'), "rule.operator"),
         (lambda text: text.replace('"threshold": 0', '"threshold": 1'), "threshold_text"),
@@ -108,45 +99,23 @@ def test_any_one_edit_gives_a_result_or_a_clear_error(tmp_path_factory, place, j
         assert result.status in ("holds", "broken", "inconclusive")
 
 
-def test_holds_broken_and_inconclusive():
-    decision = decide(transactions()).decision()
-    for shift, size, status in ((3.5, 1, "holds"), (0.8, 1, "broken"), (2.0, 1, "inconclusive")):
-        frame = transactions(shift, seed=1, size=size)
-        frame = frame.with_columns(risk=frame["risk"] - (shift > 3))
-        result = cutline.check(decision, frame)
-        flagged = frame.filter(frame["risk"] >= decision.threshold)
-        assert (result.status, result.same_data) == (status, False)
-        assert result.new["precision"] == (flagged["kind"] == "fraud").mean()
+@pytest.mark.parametrize("lower", [False, True])
+@pytest.mark.parametrize("dtype", [np.float16, np.float32])
+def test_narrow_scores_are_flagged_alike_after_a_trip_through_text(lower, dtype):
+    scores = (np.arange(1, 100) / 100).astype(dtype)
+    ev = cutline.evaluate(np.arange(99) % 2, scores, lower_is_positive=lower)
+    for threshold in (*scores[::7].tolist(), 0.7, 0.3):
+        decision = ev.at(threshold).decision()
+        for again in (scores.astype(str).astype(float), scores.astype(float)):
+            assert np.array_equal(decision.flag(again), decision.flag(scores))
 
 
-def test_without_labels_only_the_flag_rate_is_checked():
-    decision = decide(transactions()).decision()
-    steady, drifted = transactions(seed=1, size=10), transactions(seed=1).with_columns(pl.col("risk") + 1)
-    result = cutline.check(decision, steady.drop("kind"))
-    assert (result.status, [v.status for v in result.constraints]) == ("inconclusive", ["unchecked", "holds", "holds"])
-    assert "no labels" in result.notes[0] and math.isnan(result.new["precision"])
-    assert cutline.check(decision, drifted.with_columns(kind=None)).status == "broken"
-    assert cutline.check(decision, score=drifted["risk"].to_numpy()).status == "broken"
-
-
-def test_recorded_prevalence_is_applied_named_and_can_be_overridden():
-    decision = decide(transactions(), "precision >= 0.3", prevalence=0.02).decision()
-    recorded, raw = (cutline.check(decision, transactions(seed=1), **more) for more in ({}, {"prevalence": None}))
-    assert (recorded.applied["prevalence"], raw.applied["prevalence"]) == (0.02, None)
-    assert "0.02 is applied, as recorded" in recorded.notes[0]
-    assert recorded.new["precision"] < 0.5 < raw.new["precision"]
-
-
-def test_a_decision_without_constraints_needs_one():
-    decision = decide(transactions(), None).decision()
-    with pytest.raises(cutline.InputError, match="`where`"):
-        cutline.check(decision, transactions())
-    assert cutline.check(decision, transactions(), where="recall >= 0.9").status == "holds"
-
-
-def test_one_group_can_break_a_check():
-    ev = cutline.evaluate("kind", "risk", data=transactions(), positive="fraud", by="zone")
-    decision = ev.best("precision", where="recall >= 0.7", every_group=True).decision()
-    skewed = transactions(seed=1).with_columns(pl.col("risk") + pl.when(zone="s").then(-0.7).otherwise(0.9))
-    verdict = cutline.check(decision, skewed).constraints[0]
-    assert (verdict.status, verdict.group) == ("broken", "s")
+def test_a_small_edit_to_the_threshold_alone_is_refused(tmp_path):
+    text = (
+        cutline.evaluate([0, 1], [0.99, 0.99936]).best(where="recall > 0", every_group=np.False_).decision().to_json()
+    )
+    (tmp_path / "d.json").write_text(text)
+    assert cutline.load(tmp_path / "d.json").threshold == 0.99936
+    (tmp_path / "d.json").write_text(text.replace('"threshold": 0.99936', '"threshold": 1.0'))
+    with pytest.raises(cutline.InputError, match="threshold_text"):
+        cutline.load(tmp_path / "d.json")

@@ -85,6 +85,7 @@ def test_money_by_hand():
         (lambda: cutline.evaluate([1, 0, 1], [1, 0, 1]), "only two values"),
         (lambda: cutline.evaluate([1, 0, 1], [0.9, 0.1, 0.7]).at(50), "outside the scores' range"),
         (lambda: cutline.evaluate(*gaussian(4, 300)).best(), "rests on only"),
+        (lambda: cutline.evaluate(*gaussian(250, 250, 2.4), prevalence=0.005).best(), "stands for 199 in production"),
     ],
 )
 def test_likely_mistakes_are_warned_of(make, words):
@@ -127,3 +128,24 @@ def test_the_simulator_keeps_its_draws_and_knows_its_truth():
     few, shifted = cutline.simulate(quality=0.1, balance=0.2, samples=100)
     assert np.array_equal(few, labels[:100])
     np.testing.assert_allclose(np.abs(shifted - scores[:100]), 0.1)
+
+
+def test_a_point_carried_to_unlike_data_says_so():
+    point = cutline.evaluate(*gaussian(50, 50), prevalence=0.01).at(1)
+    assert "not comparable" in point.on(cutline.evaluate(*gaussian(50, 50, seed=1))).warnings[0]
+    with pytest.raises(cutline.InputError, match="lower_is_positive"):
+        point.on(cutline.evaluate(*gaussian(50, 50), lower_is_positive=True))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"weights": np.full(4, 1e80)},
+        {"weights": np.full(4, 1e-170)},
+        {"prevalence": 5e-324},
+        {"lower_is_positive": "False"},
+    ],
+)
+def test_options_that_cannot_be_honoured_are_refused(options):
+    with pytest.raises(cutline.InputError, match=next(iter(options))):
+        cutline.evaluate(*gaussian(2, 2), **options)

@@ -62,3 +62,8 @@ def test_a_threshold_is_compared_in_the_scores_own_precision():
 def test_a_threshold_that_is_no_number_is_refused(threshold):
     with pytest.raises(cutline.InputError, match="`threshold` must be a number"):
         cutline.evaluate([0, 1], [0.2, 0.7]).at(threshold)
+
+
+@pytest.mark.parametrize("text", ["0.99995", "123456", "0.123456"])
+def test_a_typed_threshold_keeps_its_digits(text):
+    assert cutline.evaluate([0, 1], [0.2, 0.7]).at(float(text)).threshold_text == text

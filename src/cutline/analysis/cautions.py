@@ -54,6 +54,12 @@ def about_point(point: OperatingPoint) -> list[str]:
             found.append(
                 f"This optimum rests on only {rows} {kind} row{'s' * (rows > 1)}, so expect it to move on new data."
             )
+        elif point.evaluation.sample.population.negative_scale >= 2 and tp and fp < HANDFUL:
+            found.append(
+                f"Only {fp} of the flagged rows {'is' if fp == 1 else 'are'} negative, and each such row stands for "
+                f"{point.evaluation.sample.population.negative_scale:,.0f} in production. Precision and alerts are "
+                "probably worse than shown, even as expected on new data: go by the intervals, or keep more negatives."
+            )
     if point.choice.searched and not (tp + fp and fn + tn) and point.evaluation.positives:
         found.append(f"The best threshold for this aim flags {'everything' if tp + fp else 'nothing'}.")
     for verdict in point.constraints:

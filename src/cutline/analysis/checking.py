@@ -7,24 +7,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from cutline.analysis import cautions
+from cutline.analysis.check_data import NEED_NO_LABELS, STORED, NewData, read_new_data
 from cutline.analysis.constraints import Constraint, parse_constraints
 from cutline.analysis.decision import Decision, load
-from cutline.analysis.evaluation import Evaluation
-from cutline.analysis.opening import open_stores
+from cutline.analysis.intervals import WITHIN_A_CLASS
 from cutline.analysis.point import OperatingPoint
 from cutline.analysis.result import Result
-from cutline.analysis.sample import Population, Sample
-from cutline.analysis.verdicts import Verdict, judge
-from cutline.engine.metrics import METRICS
+from cutline.analysis.verdicts import ALPHA, Verdict, judge
+from cutline.engine.areas import Areas
+from cutline.engine.metrics import CELLS, METRICS
 from cutline.errors import InputError
 from cutline.output import PathLike
-from cutline.sources import Request
+from cutline.sources.wording import listing
 
-STORED: Any = type("Stored", (), {"__repr__": lambda self: "<as recorded>"})()
-NEED_NO_LABELS = ("flag_rate", "alerts_per_day")
 FLAG_RATE_LEEWAY = 0.1
-COMPARED = ("precision", "recall", "specificity", "f1", "flag_rate", "alerts_per_day", "auc", "average_precision")
+COMPARED = ("precision", "recall", "specificity", "f1", "flag_rate", "alerts_per_day")
 
 
 @dataclass(frozen=True)
@@ -36,7 +33,7 @@ class Check(Result):
     rule: dict[str, Any]
     old: dict[str, Any]  # rows, counts and metrics as recorded
     new: dict[str, Any]  # the same on this data
-    labelled: bool
+    labelled: bool  # False too if the labels that have arrived are not typical
     same_data: bool  # the fingerprint is the recorded one
     same_counts: bool
     applied: dict[str, Any]  # the weights, counts, prevalence and volume that were used
@@ -49,7 +46,7 @@ class Check(Result):
 
 
 def check(
-    decision: PathLike | Decision,
+    decision: PathLike | Decision | OperatingPoint,
     data: Any = None,
     *,
     label: Any = STORED,
@@ -74,85 +71,45 @@ def check(
     The other keywords are those of `evaluate`. They default to what was recorded, and None turns one off. Without
     `data`, give `label` and `score` as arrays. Without labels, only the flag rate can be checked.
     """
+    if isinstance(decision, OperatingPoint):
+        decision = decision.decision()
     decision = decision if isinstance(decision, Decision) else load(decision)
     content = decision.content
     given = {"label": label, "score": score, "weights": weights, "counts": counts, "by": by}
     given |= {"positive": positive, "negative": negative, "drop_missing": drop_missing, "missing": missing}
     given |= {"one_vs_rest": one_vs_rest, "prevalence": prevalence, "volume": volume}
-    options = _options(content, given, data)
-    prevalence, volume = options.pop("prevalence"), options.pop("volume")
-    request = Request(data=data, sheet=sheet, label_optional=True, **options)
-    store = open_stores(request, [request.score], [decision.lower_is_positive], memory_limit, scheduler)[0]
-    labelled = store.origin.labelled
-    if not labelled and isinstance(label, str):
-        raise InputError(f"There are no labels in a column {label!r:.60}. Check the name, or leave out `label`.")
-    ev = Evaluation(Sample(store, Population.given(prevalence if labelled else None, volume)), {})
+    new = read_new_data(decision, data, given, sheet, (memory_limit, scheduler))
+    ev, notes, labelled = new.point.evaluation, new.notes, new.known is None
 
     constraints = parse_constraints([*decision.constraints, *parse_constraints(where)])
-    notes = _notes(ev, content, given, prevalence)
     if not labelled and not any(c.metric.name in NEED_NO_LABELS for c in constraints):
         constraints += _usual_flag_rate(content)
         notes.append("The flag rate is held to its recorded interval, widened by a tenth of its value on each side.")
     if not constraints:
         raise InputError("This decision has no constraints to check. Give one with `where`.", _suggestion(content))
-    point = ev.at(decision.threshold)
-    verdicts = _verdicts(point, constraints, decision.constraints if content["choice"]["every_group"] else ())
+    verdicts = tuple(_verdict(new, constraint, len(constraints), decision) for constraint in constraints)
     statuses = {verdict.status for verdict in verdicts}
+    present = set(map(str, ev.sample.store.group_names))
+    if absent := [name for name in content["data"]["groups"] or () if name not in present]:
+        statuses.add("inconclusive")
+        new.warnings.append(f"Some recorded groups have no rows here, so they were not checked: {listing(absent)}.")
     status = "broken" if "broken" in statuses else "holds" if statuses == {"holds"} else "inconclusive"
 
     same_data = labelled and ev.rows == content["data"]["rows"] and ev.fingerprint == content["data"]["fingerprint"]
-    same_counts = labelled and all(count == content["sample"][cell] for cell, count in point.sample._asdict().items())
+    same_counts = labelled and new.point.sample == tuple(content["sample"][cell] for cell in CELLS)
     if same_data and same_counts:
         notes.append("This is the data that the decision was made on: the fingerprint and the counts both match.")
     elif same_data:
         status = "broken"
         notes.append("The fingerprint matches but the counts do not, so the decision file has been edited.")
-    old, new = _side_by_side(content, point, constraints)
-    weighted_by = store.origin.weights or store.weighted or None
-    applied = {"weights": weighted_by, "counts": store.origin.counts, "prevalence": ev.prevalence, "volume": ev.volume}
-    rule = {"score": store.origin.score, "positive": store.origin.positive or decision.positive, **content["rule"]}
-    warnings = tuple(ev.warnings if labelled else store.origin.warnings) + tuple(point.warnings)
-    return Check(status, verdicts, rule, old, new, labelled, same_data, same_counts, applied, tuple(notes), warnings)
-
-
-def _options(content: dict[str, Any], given: dict[str, Any], data: Any) -> dict[str, Any]:
-    stored = content["columns"] | content["classes"] | content["reading"] | content["population"]
-    if not content["choice"]["every_group"]:
-        stored["by"] = None
-    elif given["by"] is None or (given["by"] is STORED and (data is None or stored["by"] is None)):
-        raise InputError("The constraints must hold in every group, so give each row's group as `by`.")
-    if data is None:
-        stored |= dict.fromkeys(("label", "score", "weights", "counts"))
-    if content["data"]["weighted"] and given["weights"] is STORED and stored["weights"] is None:
-        raise InputError("The decision was made with weights. Give the new rows' `weights`, or None if they have none.")
-    return {name: stored[name] if value is STORED else value for name, value in given.items()}
-
-
-def _notes(ev: Evaluation, content: dict[str, Any], given: dict[str, Any], prevalence: float | None) -> list[str]:
-    def source(name: str) -> str:
-        return "as recorded" if given[name] is STORED else "as given"
-
     origin = ev.origin
-    notes = [f"Left out: {' and '.join(dropped)}."] if (dropped := cautions.left_out(ev)) else []
-    if not origin.labelled:
-        column = content["columns"]["label"]
-        notes.append(f"There are no labels{f' in a column {column!r}' if column else ''}, so only flags are counted.")
-    if ev.sample.store.weighted:
-        notes.append(
-            f"Weights{f' from {origin.weights!r}' if origin.weights else ''} are applied, {source('weights')}."
-        )
-    elif content["data"]["weighted"]:
-        notes.append("The recorded weights are not applied.")
-    if ev.prevalence is not None:
-        own = f"{100 * ev.positives / ev.rows:.3g}%"
-        notes.append(f"A prevalence of {ev.prevalence:g} is applied, {source('prevalence')}; these rows have {own}.")
-    elif prevalence is not None:
-        notes.append(
-            "The prevalence cannot be applied without labels, so these rows are taken as production sees them."
-        )
-    elif origin.labelled:
-        notes.append(f"No prevalence is applied: the figures assume this data's base rate, {100 * ev.base_rate:.3g}%.")
-    return notes
+    weighted_by = origin.weights or ev.sample.store.weighted or None
+    applied = {"weights": weighted_by, "counts": origin.counts, "prevalence": ev.prevalence, "volume": ev.volume}
+    rule = {"score": origin.score, "positive": origin.positive or decision.positive, **content["rule"]}
+    old, now = _side_by_side(content, new, constraints)
+    return Check(
+        status, verdicts, rule, old, now, labelled, same_data, same_counts, applied, tuple(notes), tuple(new.warnings)
+    )
 
 
 def _usual_flag_rate(content: dict[str, Any]) -> tuple[Constraint, ...]:
@@ -166,36 +123,31 @@ def _suggestion(content: dict[str, Any]) -> dict[str, str]:
     return {"where": f"recall >= {math.floor(100 * low) / 100 if isinstance(low, float) else 0.8:g}"}
 
 
-def _verdicts(
-    point: OperatingPoint, constraints: Sequence[Constraint], in_every_group: Sequence[Constraint]
-) -> tuple[Verdict, ...]:
-    ev = point.evaluation
-    whole, groups = ev.sweep([point.threshold]), point.by_group() if in_every_group else None
-    verdicts = []
-    for constraint in constraints:
-        if constraint.metric.per_day and ev.volume is None:
-            raise InputError(f"{constraint.metric.name} needs `volume`, the number of cases a day.")
-        if groups and constraint in in_every_group:
-            verdict = judge(constraint, groups, len(constraints), groups.names)
-        else:
-            verdict = judge(constraint, whole, len(constraints))
-        if not ev.origin.labelled and verdict.metric not in NEED_NO_LABELS:
-            verdict = replace(verdict, status="unchecked", value=math.nan, low=math.nan, high=math.nan, group=None)
-        verdicts.append(verdict)
-    return tuple(verdicts)
+def _verdict(new: NewData, constraint: Constraint, constraints: int, decision: Decision) -> Verdict:
+    metric, content = constraint.metric, decision.content
+    if (point := new.point_for(metric.name)) is None:
+        return Verdict(str(constraint), metric.name, "unchecked", math.nan, math.nan, math.nan)
+    if metric.per_day and point.evaluation.volume is None:
+        raise InputError(f"{metric.name} needs `volume`, the number of cases a day.")
+    whole = point.evaluation.sweep([point.threshold])
+    groups = point.by_group() if content["choice"]["every_group"] and constraint in decision.constraints else None
+    verdict = judge(constraint, groups or whole, constraints, groups.names if groups else (None,))
+    if math.isnan(verdict.value) and not point.flag_rate:
+        # A model that has stopped flagging makes no false alarm, but chance cannot explain its silence.
+        silence = new.scored.evaluation.sweep([point.threshold]).bounds("flag_rate", ALPHA / constraints).high[0]
+        if silence < content["intervals"]["flag_rate"]["low"] and metric.name not in WITHIN_A_CLASS:
+            return replace(verdict, status="broken")
+    return verdict
 
 
-def _side_by_side(
-    content: dict[str, Any], point: OperatingPoint, constraints: Sequence[Constraint]
-) -> tuple[dict[str, Any], dict[str, Any]]:
-    ev = point.evaluation
+def _side_by_side(content: dict[str, Any], new: NewData, constraints: Sequence[Constraint]) -> list[dict[str, Any]]:
+    ev = new.point.evaluation
     names = dict.fromkeys([*(constraint.metric.name for constraint in constraints), *COMPARED])
-    recorded = {name: content["metrics"].get(name) for name in names}
+    recorded = {name: content["metrics"].get(name) for name in (*names, *Areas._fields)}
     old = {"rows": content["data"]["rows"], "positives": content["data"]["positives"], **content["counts"]}
     old |= {name: math.nan if value is None else float(value) for name, value in recorded.items()}
-    new = dict.fromkeys(old, math.nan) | {"rows": ev.rows} | {name: point.metric(name) for name in NEED_NO_LABELS}
-    if ev.origin.labelled:
-        areas = {"auc": ev.auc, "average_precision": ev.average_precision}
-        new |= {"positives": ev.positives, **point.counts._asdict(), **areas}
-        new |= {name: point.metric(name) for name in names if name not in areas}
-    return old, new
+    now = dict.fromkeys(old, math.nan) | {"rows": new.scored.evaluation.rows}
+    now |= {name: point.metric(name) for name in names if (point := new.point_for(name))}
+    if new.known is None:
+        now |= {name: getattr(ev, name) for name in ("positives", *Areas._fields)} | new.point.counts._asdict()
+    return [old, now]

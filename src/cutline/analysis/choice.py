@@ -12,7 +12,7 @@ import numpy as np
 from cutline.analysis import guarantee
 from cutline.analysis.constraints import Constraint, parse_constraints
 from cutline.analysis.costs import Cost
-from cutline.analysis.result import number, share
+from cutline.analysis.result import number, share, switch
 from cutline.analysis.sample import Sample
 from cutline.engine.axis import Array, Number
 from cutline.engine.blocks import MASS, Tally
@@ -57,7 +57,11 @@ class Choice:
             option = "guarantee" if guarantee else "every_group"
             raise InputError(f"`{option}` applies to constraints. Give one with `where`, such as 'recall >= 0.9'.")
         vars(self).update(
-            threshold=threshold, objective=objective, where=constraints, guarantee=guarantee, every_group=every_group
+            threshold=threshold,
+            objective=objective,
+            where=constraints,
+            guarantee=guarantee,
+            every_group=switch("every_group", every_group),
         )
 
     @property

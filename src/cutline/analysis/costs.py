@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import os
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from cutline.analysis.result import number
-from cutline.analysis.sample import Population, Sample
+from cutline.analysis.sample import EXTREME, Population, Sample
 from cutline.engine.axis import Array
 from cutline.engine.blocks import MASS, Counts, Tally
 from cutline.engine.search import Gauge
@@ -42,8 +41,8 @@ class Cost:
                 self.measures[cell] = f"column {price}"
             elif hasattr(price, "__len__") and getattr(price, "shape", None) != ():
                 self.measures[cell] = f"array {os.urandom(8).hex()}"
-            elif math.isinf(price := number(f"cost_{cell}", price)):
-                raise InputError(f"The cost of {cell.upper()} is infinite. Use a constraint, such as 'recall >= 1'.")
+            elif abs(price := number(f"cost_{cell}", price)) > EXTREME:
+                raise InputError(f"The cost of {cell.upper()} is too large. Use a constraint, such as 'recall >= 1'.")
             else:
                 object.__setattr__(self, cell, price)
         if not self.measures and not any(getattr(self, cell) for cell in PRICED_CELLS):

@@ -1,10 +1,11 @@
-"""The decision file: a threshold, what it was chosen for, and the evidence. docs/decision-file.md gives the format."""
+"""The decision file: a threshold, what it was chosen for, and the evidence. docs/formats.md gives the format."""
 
 from __future__ import annotations
 
 import copy
 import json
 import math
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cutline.analysis.constraints import Constraint, parse_constraints
-from cutline.analysis.decision_format import FORMAT, VERSION, checked
+from cutline.analysis.decision_format import FORMAT, NARROW_TYPES, VERSION, checked
 from cutline.analysis.result import Result
 from cutline.engine.axis import Axis, Number
 from cutline.errors import InputError
@@ -25,7 +26,7 @@ from cutline.version import __version__
 if TYPE_CHECKING:
     from cutline.analysis.point import OperatingPoint
 
-MOST_BYTES = 1_000_000
+MOST_BYTES = 20_000_000  # room for the names of many groups
 
 
 class Decision(Result):
@@ -62,7 +63,21 @@ class Decision(Result):
                 f"{unusable.sum():,} of the scores are missing or infinite, the first at position {unusable.argmax()}. "
                 "Decide what such a case deserves before you flag the rest."
             )
-        return Axis(values.dtype, self.lower_is_positive).flags(values, self.threshold)
+        return Axis(values.dtype, self.lower_is_positive).flags(values, self.cut_for(values.dtype))
+
+    def cut_for(self, score_type: np.dtype[Any]) -> Number:
+        """The threshold for scores of this type, such that they are compared in the recorded type if that is narrower.
+
+        A float32 0.3 is 0.30000001, yet it comes back from a text file as the float64 0.3.
+        """
+        narrow = NARROW_TYPES.get(self.content["rule"]["score_type"])
+        if narrow is None or score_type.kind != "f" or score_type.itemsize <= np.dtype(narrow).itemsize:
+            return self.threshold
+        with np.errstate(over="ignore"):
+            flagged = narrow(self.threshold)
+            unflagged = np.nextafter(flagged, narrow(math.inf if self.lower_is_positive else -math.inf))
+        halfway = (float(flagged) + float(unflagged)) / 2
+        return math.nextafter(halfway, flagged) if math.isfinite(halfway) else self.threshold
 
 
 def record(point: OperatingPoint) -> Decision:
@@ -93,6 +108,8 @@ def record(point: OperatingPoint) -> Decision:
             "fingerprint": ev.fingerprint,
             **{name: facts[name] for name in ("rows", "positives", "negatives", "left_out")},
             "weighted": ev.sample.store.weighted,
+            "counted": ev.sample.store.counted,
+            "groups": [str(name) for name in ev.groups] if point.choice.every_group else None,
         },
         "counts": point.counts._asdict(),
         "sample": figures["sample"],
@@ -107,6 +124,8 @@ def record(point: OperatingPoint) -> Decision:
 
 def load(path: PathLike) -> Decision:
     """Open a decision file that `save` or --save wrote."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"A decision is given as the name of its file, but {type(path).__name__} arrived.")
     try:
         with Path(path).expanduser().open("rb") as file:
             raw = file.read(MOST_BYTES + 1)

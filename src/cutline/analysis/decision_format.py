@@ -4,12 +4,16 @@ import math
 from collections.abc import Callable, Iterator
 from typing import Any
 
+import numpy as np
+
 from cutline.analysis.constraints import parse_constraints
+from cutline.engine.axis import roundings
 from cutline.engine.metrics import CELLS
 from cutline.errors import InputError
 
 FORMAT = "cutline-decision"
 VERSION = 1
+NARROW_TYPES: dict[str, Any] = {"float16": np.float16, "float32": np.float32}
 
 Test = Callable[[Any], bool]
 
@@ -70,7 +74,15 @@ FIELDS: dict[str, Any] = {
         "volume": _optional(lambda value: _is_number(value) and value > 0),
     },
     "choice": {"objective": _NAME, "cost": _optional(_is_cost), "constraints": _is_texts, "every_group": _of(bool)},
-    "data": {"fingerprint": _of(str), "rows": _is_count, "positives": _is_count, "weighted": _of(bool)},
+    "data": {
+        "fingerprint": _of(str),
+        "rows": _is_count,
+        "positives": _is_count,
+        "weighted": _of(bool),
+        "counted": _of(bool),
+        "groups": _optional(_is_texts),
+        "left_out": _table_of(_is_count),
+    },
     "counts": dict.fromkeys(CELLS, _is_count),
     "sample": dict.fromkeys(CELLS, _is_count),
     "metrics": lambda value: _table_of(_is_figure)(value) and _is_number(value.get("flag_rate")),
@@ -115,7 +127,8 @@ def _disagreement(content: dict[str, Any]) -> str | None:
         return f"a constraint cannot be read ({error.message.rstrip('.')})"
     except ValueError:
         return '"rule.threshold_text" is not a number'
-    # Four digits differ by a thousandth at most; half-precision scores and overflow widen that a little.
-    if math.isclose(number, text, rel_tol=2e-3, abs_tol=1e-7) or (math.isinf(text) and abs(number) > 65504):
-        return None
-    return f'"rule.threshold" is {number:g} but "rule.threshold_text" is {text:g}'
+    own_type = NARROW_TYPES.get(rule["score_type"], np.float64)
+    with np.errstate(over="ignore"):
+        if own_type(number) == own_type(text) or (math.isfinite(number) and text in roundings(number)):
+            return None
+    return f'"rule.threshold" is {number} but "rule.threshold_text" is {text}'

@@ -228,6 +228,8 @@ class Evaluation:
 
     def match(self, old: OperatingPoint, on: str = "flag_rate") -> OperatingPoint:
         """This model's threshold that comes closest to another's "flag_rate", "fpr" or "recall"."""
+        if not isinstance(old, OperatingPoint):
+            raise InputError("match() takes the old model's operating point, such as old_evaluation.at(0.5).")
         if math.isnan(value := old.metric(on)):
             raise InputError(f"Cannot match {on}, as it is undefined at the old operating point.")
         return self.at(nearest(self.sample, on, value))

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from cutline.analysis.evaluation import Evaluation
+from cutline.analysis.result import switch
 from cutline.analysis.sample import Population, Sample
 from cutline.cluster import open_store
 from cutline.engine.axis import Axis
@@ -59,6 +60,8 @@ def evaluate(
     >>> ev.auc, ev.best("f1").threshold
     (0.75, 0.35)
     """
+    lower_is_positive = switch("lower_is_positive", lower_is_positive)
+    one_vs_rest, drop_missing = switch("one_vs_rest", one_vs_rest), switch("drop_missing", drop_missing)
     markers = (missing,) if isinstance(missing, str) else missing
     request = Request(
         label, score, data, positive, negative, one_vs_rest, weights, counts, by, drop_missing, sheet, markers

@@ -24,6 +24,7 @@ from cutline.engine.blocks import Counts
 from cutline.engine.metrics import METRICS, find_metric
 from cutline.engine.regions import overlap
 from cutline.engine.search import qualifying
+from cutline.errors import InputError
 from cutline.output import PathLike, atomic_file
 
 if TYPE_CHECKING:
@@ -189,8 +190,18 @@ class OperatingPoint:
 
     def on(self, other: Evaluation) -> OperatingPoint:
         """The same threshold, costs and constraints on other rows, such as a test set."""
-        choice = self.choice
-        return other.choose(Choice(self.threshold, choice.cost, choice.where, every_group=choice.every_group))
+        choice, own = self.choice, self.evaluation
+        if not isinstance(other, type(own)):
+            raise InputError(f"on() takes the result of cutline.evaluate, but {type(other).__name__} arrived.")
+        if other.lower_is_positive != own.lower_is_positive:
+            raise InputError("The two evaluations differ in `lower_is_positive`. Give both the same.")
+        point = other.choose(Choice(self.threshold, choice.cost, choice.where, every_group=choice.every_group))
+        if not 2 / 3 < (other.base_rate or own.base_rate) / (own.base_rate or 1) < 3 / 2:
+            point.warnings.append(
+                f"The base rate is {100 * other.base_rate:.3g}% here, but {100 * own.base_rate:.3g}% where the "
+                "threshold was chosen, so precision is not comparable. Give both the same `prevalence`."
+            )
+        return point
 
     @property
     def metric_names(self) -> list[str]:

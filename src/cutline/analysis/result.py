@@ -51,9 +51,16 @@ def number(name: str, value: Any) -> int | float:
 
 def share(name: str, value: Any, example: float) -> float:
     """An option that lies strictly between 0 and 1."""
-    if not 0 < (given := number(name, value)) < 1:
+    if not 1e-30 < (given := number(name, value)) < 1:
         raise InputError(f"`{name}` must lie between 0 and 1, as in {example} for {example * 100:g}%, but is {given}.")
     return given
+
+
+def switch(name: str, value: Any) -> bool:
+    """An option that is on or off. Any text would count as on, even "False"."""
+    if isinstance(value, str):
+        raise InputError(f"`{name}` is True or False, but the text {value!r:.60} arrived.")
+    return bool(value)
 
 
 def whole_number(name: str, value: Any, least: int, most: int) -> int:

@@ -15,6 +15,8 @@ from cutline.engine.search import Gauge
 from cutline.engine.store import Store
 from cutline.errors import InputError
 
+EXTREME = 1e40  # products of four such numbers, rescaled, still fit in float64
+
 
 @dataclass(slots=True)
 class Population:
@@ -26,8 +28,10 @@ class Population:
 
     @classmethod
     def given(cls, prevalence: Any, volume: Any) -> Population:
-        if volume is not None and not 0 < (volume := number("volume", volume)) < math.inf:
-            raise InputError(f"`volume` is the number of cases a day, so it must be above zero, but is {volume}.")
+        if volume is not None and not 0 < (volume := number("volume", volume)) < EXTREME:
+            raise InputError(
+                f"`volume` is the number of cases a day, so it must be finite and above zero, but is {volume}."
+            )
         return cls(None if prevalence is None else share("prevalence", prevalence, 0.005), volume)
 
     @property
@@ -70,6 +74,9 @@ class Sample:
     def __init__(self, store: Store, population: Population) -> None:
         self.store = store
         self.ranking = Ranking(store)
+        if store.weighted and not all(total == 0 or 1 / EXTREME < total < EXTREME for total in self.ranking.totals()):
+            sums = " and ".join(f"{total:.3g}" for total in self.ranking.totals())
+            raise InputError(f"The classes' `weights` add up to {sums}, too far from 1 to compute with. Rescale them.")
         if population.prevalence is not None:
             if not all(self.ranking.totals()):
                 raise InputError("`prevalence` needs both classes, but the data has only one. Leave it out.")

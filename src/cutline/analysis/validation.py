@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 import math
+import threading
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 
 from cutline.analysis.choice import Choice, search
-from cutline.analysis.groups import GroupMatrices, cell_of_rows, sum_cells
+from cutline.analysis.groups import GroupMatrices
 from cutline.analysis.intervals import Interval
 from cutline.analysis.resampling import percentiles, redraw, resampled
 from cutline.analysis.result import Result
 from cutline.analysis.sample import Population, Sample
-from cutline.engine.axis import Array, Number
-from cutline.engine.blocks import MASS, Counts, Tally
+from cutline.engine.axis import Array, Axis, Number
+from cutline.engine.blocks import MASS, Counts, Tally, measure_values
 from cutline.engine.metrics import METRICS, find_metric
 from cutline.engine.sorting import measure_columns, sort_order
 from cutline.engine.store import MemoryStore, take
+from cutline.sources import Rows
 
 RESAMPLES = 200
 OUT_OF_BAG_SHARE = 1 - math.exp(-1)  # Efron's .632
@@ -45,9 +47,37 @@ class Validation(Result):
         return f"Validation(threshold {low:.6g} to {high:.6g}, expected {expected}{failed})"
 
 
-class _Trial(NamedTuple):
-    threshold: Number
-    left_out: Array  # each measure's sums by cell, over the observations that were not drawn
+class _LeftOut:
+    """For each row: how often it was left out of a resample, and how often that resample's threshold flagged it."""
+
+    def __init__(self, rows: Rows, axis: Axis) -> None:
+        self._rows, self._axis, self._lock = rows, axis, threading.Lock()
+        self._times, self._flagged = np.zeros((2, len(rows.scores)), np.int64)
+
+    def add(self, drawn: Array, threshold: Number) -> None:
+        counts = self._rows.counts
+        # A row that stands for c observations and is drawn d times leaves (1 - 1/c)^d of them unseen, on average.
+        # Whole numbers add up the same in any order of threads.
+        unseen = drawn == 0 if counts is None else ((1 - 1 / counts) ** drawn * 2**30).astype(np.int64)
+        flagged = unseen * self._axis.flags(self._rows.scores, threshold)
+        with self._lock:
+            self._times += unseen
+            self._flagged += flagged
+
+    def tally(self, columns: Mapping[str, Array], measures: Sequence[str], own_threshold: Number) -> Tally:
+        """Each row counts once, split by the share of its turns in which it was flagged (the leave-one-out bootstrap).
+
+        Unlike an average of each resample's metric, this copes with 0/0 and hardly depends on the seed.
+        """
+        share = self._axis.flags(self._rows.scores, own_threshold).astype(np.float64)
+        np.divide(self._flagged, self._times, out=share, where=self._times > 0)
+        classes = self._rows.is_positive, ~self._rows.is_positive
+        tally = {}
+        for measure in measures:
+            values = 1.0 if (column := measure_values(columns, measure)) is None else column
+            cells = ((part * values)[members].sum(keepdims=True) for part in (share, 1 - share) for members in classes)
+            tally[measure] = Counts(*cells)
+        return tally
 
 
 def is_quick(sample: Sample, choice: Choice) -> bool:
@@ -69,9 +99,9 @@ def validate(sample: Sample, choice: Choice, threshold: Number, resamples: int, 
     rows, amounts = take(store.rows, order), {name: column[order] for name, column in store.amounts.items()}
     rows = rows if choice.every_group else replace(rows, groups=None, group_names=())
     classes = slice(0, len(store.whole.positives)), slice(len(store.whole.positives), len(order))
-    columns, positions = measure_columns(rows, amounts), np.arange(len(order))
+    left_out, positions = _LeftOut(rows, store.axis), np.arange(len(order))
 
-    def trial(random: np.random.Generator) -> _Trial | None:
+    def trial(random: np.random.Generator) -> Number | None:
         counts = rows.counts
         drawn = np.concatenate(
             [redraw(random, c.stop - c.start, None if counts is None else counts[c]) for c in classes]
@@ -82,30 +112,25 @@ def validate(sample: Sample, choice: Choice, threshold: Number, resamples: int, 
             return None
         redrawn = MemoryStore(again, store.axis, {name: column[chosen] for name, column in amounts.items()}, owned=True)
         found = search(Sample(redrawn, sample.population), choice) if choice.searched else threshold
-        if found is None:
-            return None
-        # A row that stands for c observations and is drawn d times leaves (1 - 1/c)^d of them unseen, on average.
-        unseen = drawn == 0 if counts is None else (1 - 1 / counts) ** drawn
-        left_out = {MASS: columns.get(MASS, 1 if counts is None else counts) * unseen}
-        left_out |= {measure: columns[measure] * unseen for measure in measures[1:]}
-        return _Trial(found, sum_cells(cell_of_rows(rows, store.axis, found), 4, left_out, measures))
+        if found is not None:
+            left_out.add(drawn, found)
+        return found
 
-    trials = [done for done in resampled(trial, resamples, len(order), seed, "Validating") if done is not None]
-    thresholds = [done.threshold for done in trials]
-    # Pooling the left-out counts, where averaging each resample's metric would not, copes with 0/0 in small samples.
-    pooled = sum((done.left_out for done in trials), np.zeros((len(measures), 4)))
-    left_out = {measure: Counts(*sums[:, None]) for measure, sums in zip(measures, pooled, strict=True)}
+    thresholds = [found for found in resampled(trial, resamples, len(order), seed, "Validating") if found is not None]
     in_sample = _figures(sample.ranking.tally([threshold], measures), sample.population, choice)
-    out_of_bag = _figures(left_out, sample.population, choice)
+    out_of_bag = _figures(
+        left_out.tally(measure_columns(rows, amounts), measures, threshold), sample.population, choice
+    )
+    out_of_bag = out_of_bag if thresholds else dict.fromkeys(out_of_bag, math.nan)
     misses = _misses(sample, choice, thresholds)
-    low, high = percentiles(np.array(thresholds, object), 0.95) if trials else (math.nan, math.nan)
+    low, high = percentiles(np.array(thresholds, object), 0.95) if thresholds else (math.nan, math.nan)
     return Validation(
         Interval(low, high, "bootstrap"),
         {name: (1 - OUT_OF_BAG_SHARE) * in_sample[name] + OUT_OF_BAG_SHARE * out_of_bag[name] for name in in_sample},
         in_sample,
         float(misses.any(axis=0).mean()) if misses.size else math.nan,
-        {str(c): float(row.mean()) if trials else math.nan for c, row in zip(choice.where, misses, strict=True)},
-        1 - len(trials) / resamples,
+        {str(c): float(row.mean()) if thresholds else math.nan for c, row in zip(choice.where, misses, strict=True)},
+        1 - len(thresholds) / resamples,
         resamples,
         seed,
     )
@@ -116,7 +141,6 @@ def _figures(tally: Tally, population: Population, choice: Choice) -> dict[str, 
     names = [*METRICS, *([choice.objective] if isinstance(choice.objective, str) else [])]
     names += [constraint.metric.name for constraint in choice.where]
     with np.errstate(all="ignore"):
-        population = population.fitted(counts.tp + counts.fn, counts.fp + counts.tn)
         figures = {name: population.measure(find_metric(name), counts) for name in names}
         if choice.cost:
             figures |= {"cost": choice.cost.total(tally, population), "savings": choice.cost.savings(tally, population)}

@@ -145,20 +145,22 @@ def check(decision: str, file: str, data: DataOptions, where: Sequence[str], str
 
     DECISION is a file that --save wrote. The exit status is 1 if it is broken.
 
-    Options default to the recorded ones. Give "none" to turn off recorded weights, counts, prevalence or volume.
+    Options default to the recorded ones. Give "none" to turn off the label, weights, counts, prevalence or volume.
     """
     recorded = load(decision)
     given: dict[str, Any] = {name: value for name, value in dataclasses.asdict(data).items() if value}
     if given.pop("lower_is_positive", False) and not recorded.lower_is_positive:
         raise InputError("The decision flags high scores, and a check cannot turn it. Leave out `lower_is_positive`.")
-    if len(scores := given.pop("score", [])) > 1:
+    if len(data.score) > 1:
         raise InputError("A decision is about one model. Give one `score`.")
-    for name in given.keys() & {"weights", "counts", "prevalence", "volume"}:
+    if data.score:
+        given["score"] = data.score[0]
+    for name in given.keys() & {"label", "weights", "counts", "prevalence", "volume"}:
         if given[name].lower() == "none":
             given[name] = None
         elif name in ("prevalence", "volume"):
             given[name] = parse_number(name, given[name])
-    result = checking.check(recorded, file, where=where, score=scores[0] if scores else checking.STORED, **given)
+    result = checking.check(recorded, file, where=where, **given)
     print(to_json(result.to_dict())) if as_json else printing.check(result, file)
     _warn(result.warnings)
     if result.status == "broken" or (strict and result.status != "holds"):
@@ -205,6 +207,8 @@ def compare(
     """
     if len(data.score or [None]) + (other_file is not None) != 2:
         raise InputError("Name two columns, each with its own `score`, or one score and two files.")
+    if data.by and not choosing.every_group:
+        raise InputError("Models are compared on all rows together. Leave out `by`, or use eval with both scores.")
     if not set(turn) <= set(data.score):
         raise InputError("`turn` must repeat the name of a `score`.")
     choice = choosing.choice() if choosing.is_given or match else None

@@ -23,6 +23,8 @@ def reporting_failures() -> Iterator[None]:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
+        if sys.stdout is None:
+            raise InputError("Standard output is closed. Send it to a file or to /dev/null instead.")
         yield
     except Infeasible as error:
         remark("No threshold", str(error))
@@ -61,6 +63,7 @@ def _discard_output() -> None:
 
 def _retry(suggestion: dict[str, Any]) -> str:
     """The command as it was typed, with the suggested options in place of its own."""
+    suggestion = {name: "none" if value is None else value for name, value in suggestion.items()}
     replaced = set(flags({name: True for name, value in suggestion.items() if value is not True and name != "where"}))
     kept, words = [], iter(sys.argv[1:])
     for word in words:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -59,7 +60,16 @@ def with_options(name: str, group: Any) -> Callable[[Callback], Callback]:
 
 
 def _value(section: str, metavar: str, text: str) -> Any:
-    return dataclasses.field(default=None, metadata={"section": section, "metavar": metavar, "help": text})
+    return dataclasses.field(default=None, metadata=_values(section, metavar, text).metadata | {"callback": _only})
+
+
+def _only(_context: click.Context, option: click.Parameter, values: Sequence[str]) -> str | None:
+    """Click would keep the last of several, and an unset shell variable arrives as empty text."""
+    if len(set(values)) > 1:
+        raise InputError(f"`{option.name}` is given {len(values)} times. Give it once.")
+    if values and not values[0]:
+        raise InputError(f"`{option.name}` is empty. Give it a value, or leave it out.")
+    return values[0] if values else None
 
 
 def _values(section: str, metavar: str, text: str) -> Any:
@@ -77,6 +87,8 @@ def parse_number(name: str, text: str | None) -> Any:
     if text is None:
         return None
     digits = text.strip().replace("−", "-")
+    if name == "volume" and re.fullmatch(r"[1-9][0-9]{0,2}\.[0-9]{3}", digits):
+        raise InputError(f"`volume` is {digits}, which could be in the thousands. Write it with no separator.")
     try:
         if digits.endswith("%"):
             return float(Decimal(digits[:-1]).scaleb(-2))
@@ -119,7 +131,10 @@ class DataOptions:
     def evaluate_like(self, file: str, first: Evaluation) -> Evaluation:
         """Another file, with the columns that were found in the first."""
         assert first.origin.score is not None
-        return dataclasses.replace(self, label=first.origin.label, score=[first.origin.score]).evaluate(file)[0]
+        try:
+            return dataclasses.replace(self, label=first.origin.label, score=[first.origin.score]).evaluate(file)[0]
+        except InputError as error:  # its suggestion would change how the first file is read too
+            raise InputError(f"{error.message} (Both files are read with the same options.)") from None
 
 
 @dataclass
@@ -138,7 +153,9 @@ class ChoiceOptions:
         return self != ChoiceOptions()
 
     def choice(self) -> Choice:
-        prices = {cell: _price(text) for cell in ("fp", "fn", "tp") if (text := getattr(self, f"cost_{cell}"))}
+        prices = {
+            cell: _price(f"cost_{cell}", text) for cell in ("fp", "fn", "tp") if (text := getattr(self, f"cost_{cell}"))
+        }
         if prices and self.best is not None:
             raise InputError("Costs and `best` each say what to search for. Give only one of them.")
         if prices and not {"fp", "fn"} <= prices.keys():
@@ -158,8 +175,11 @@ class EvidenceOptions:
     save: str | None = _value("Evidence", "FILE", "Write the decision as JSON, for cutline check.")
 
 
-def _price(text: str) -> Any:
+def _price(name: str, text: str) -> Any:
+    """A number, or else the name of a column."""
     try:
-        return parse_number("cost", text)
+        return parse_number(name, text)
     except InputError:
+        if not any(character.isalpha() for character in text):  # such as 1,000 or $5
+            raise
         return text

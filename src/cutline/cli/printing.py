@@ -25,6 +25,7 @@ def _data(screen: Screen, facts: Summary) -> None:
     screen.say(columns(facts))
     screen.say(prose.left_out(facts))
     screen.say(prose.base_rate(facts))
+    screen.say(facts["volume"] and f"Alerts and money are for {count(facts['volume'])} cases a day.")
 
 
 def evaluation(summary: Summary) -> None:
@@ -151,7 +152,7 @@ def comparison(result: dict[str, Any]) -> None:
         screen.say("")
     rows = [
         [
-            name,
+            name + " (low is positive)" * m["lower_is_positive"],
             *(
                 text
                 for area in numbers.AREA_TITLES

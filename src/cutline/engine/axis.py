@@ -7,6 +7,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ Array = NDArray[Any]
 Number = int | float
 
 LEAST_DIGITS = 4
+TYPED_DIGITS = 10
 FLOAT64_DIGITS = 17
 
 
@@ -87,8 +89,10 @@ class Axis:
                 unflagged is None or sign * unflagged < sign * cut
             )
 
+        # A threshold that someone typed keeps its digits: 0.99995 must not be signed off as 1.
+        as_typed = [threshold] if threshold != flagged and float(f"{threshold:.{TYPED_DIGITS}g}") == threshold else []
         with np.errstate(over="ignore"):
-            for cut in _roundings(threshold):
+            for cut in chain(as_typed, roundings(threshold)):
                 if parts(cut) and (self.is_integer or parts(float(self.score_type.type(cut)))):
                     return repr(cut + 0.0).removesuffix(".0")
         return str(self.flag_nothing if flagged is None else flagged)
@@ -99,7 +103,8 @@ class Axis:
         return ~values if self.is_integer else -values  # negating the lowest integer would wrap
 
 
-def _roundings(value: float) -> Iterator[float]:
+def roundings(value: float) -> Iterator[float]:
+    """The short forms of a number, shortest and nearest first."""
     exact = Decimal(value)
     for digits in range(LEAST_DIGITS, FLOAT64_DIGITS + 1):
         for rounding in (ROUND_HALF_EVEN, ROUND_FLOOR, ROUND_CEILING):

@@ -26,11 +26,15 @@ def _sklearn(point: OperatingPoint, threshold: str) -> str:
     if ev.lower_is_positive:
         return "# FixedThresholdClassifier flags only high scores, so it cannot apply this rule. Use the Python form."
     method = "predict_proba" if ev.is_probability else "decision_function"
+    # scikit-learn's default, the class that sorts last, is the positive one of every pair that needs no `positive`.
+    is_usual = ev.options.get("positive") is None and not ev.origin.positive.startswith("+")
+    positive = "" if is_usual else f"pos_label={_label(ev)}, "
     return (
+        f"# This holds if the scores were the model's own {method}, unchanged.\n"
         "from sklearn.frozen import FrozenEstimator\n"
         "from sklearn.model_selection import FixedThresholdClassifier\n\n"
         "classifier = FixedThresholdClassifier(\n"
-        f"    FrozenEstimator(model), threshold={threshold}, pos_label={_label(ev)}, "
+        f"    FrozenEstimator(model), threshold={threshold}, {positive}"
         f'response_method="{method}"\n'
         ")"
     )

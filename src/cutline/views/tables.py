@@ -64,7 +64,8 @@ def areas(summary: Summary) -> Grid:
 
 def side_by_side(points: dict[str, dict[str, Any]], extra: Sequence[str] = ()) -> Grid:
     """Operating points as columns."""
-    rows = [["Threshold", *(point["threshold_text"] for point in points.values())]]
+    turned = any(point["operator"] == "<=" for point in points.values())
+    rows = [["Threshold", *(f"{point['operator']} " * turned + point["threshold_text"] for point in points.values())]]
     rows += [[cell.upper(), *(count(point[cell]) for point in points.values())] for cell in ("tp", "fn", "fp", "tn")]
     names = dict.fromkeys([*MAIN_METRICS, *extra])
     rows += [[title(name), *(figure(name, point.get(name)) for point in points.values())] for name in names]
