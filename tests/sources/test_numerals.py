@@ -3,6 +3,7 @@ import polars as pl
 import pytest
 
 from cutline.errors import InputError
+from cutline.sources import Request, read
 from cutline.sources.numbers import Context
 from cutline.sources.numerals import parse_numerals
 
@@ -36,6 +37,7 @@ def test_spellings(cells, expected):
     [
         (["0.5", "0,5"], "mixes.*'0.5' at row 0 and '0,5' at row 1"),
         (["0.5", "1,234"], "mixes"),
+        (["$100", "7", "€5"], "one currency"),
         (["85%", "85"], "mixes.*% sign"),
         (["1,234", "999"], "'1,234' at row 0, which could be in the thousands"),
         (["0.5", "<0.1", "1.2.3"], r"'<0.1' at row 1, which is not a number \(2 such"),
@@ -63,3 +65,9 @@ def test_own_marker():
 def test_decimal_commas_parse_exactly():
     doubles = np.random.default_rng(0).random(2000).tolist()
     assert parse([repr(double).replace(".", ",") for double in doubles]) == doubles
+
+
+def test_decimal_points_elsewhere_in_a_semicolon_file_leave_a_lone_comma_in_doubt(tmp_path):
+    (tmp_path / "a.csv").write_text("label;score;amount\n1;0.9;1,200\n0;0.1;35\n")
+    with pytest.raises(InputError, match="could be in the thousands"):
+        read(Request("label", "score", tmp_path / "a.csv", weights="amount"))

@@ -14,7 +14,7 @@ from cutline.sources.table import SAMPLE_ROWS
 
 SEPARATORS = ",;\t|"
 LINES_SNIFFED = 40
-DECIMAL_COMMA = re.compile(r"\s*-?0,\d+\s*")
+DECIMAL_MARK = re.compile(r"\s*-?0([,.])\d+\s*")
 
 
 class Dialect(NamedTuple):
@@ -54,9 +54,8 @@ def find_dialect(head: bytes, is_whole: bool, name: str, markers: Sequence[str])
     skipped = len(lines) if start is None else numbered[start][0]
     first_rows = [row for row in rows[layout.first_row :] if not is_filler(row)][:SAMPLE_ROWS]
     preamble = (codecs.BOM_UTF8 if head.startswith(codecs.BOM_UTF8) else b"") + "".join(lines[:skipped]).encode()
-    comma_locale = separator == ";" or (
-        separator != "," and any(DECIMAL_COMMA.fullmatch(cell) for row in first_rows[:20] for cell in row)
-    )
+    marks = {found[1] for row in first_rows[:20] for cell in row if (found := DECIMAL_MARK.fullmatch(cell))}
+    comma_locale = separator != "," and ("," in marks or (separator == ";" and not marks))
     # Polars takes neither a quote after padding nor a lone carriage return.
     suits_polars = not re.search(r"\r[^\n]", text) and (separator == " " or f'{separator} "' not in text)
     return Dialect(separator, layout, preamble, skipped + 1, first_rows, comma_locale, suits_polars)

@@ -7,7 +7,8 @@ from cutline.sources.labels import MISSING_WORDS
 from cutline.sources.numbers import Context
 from cutline.sources.wording import counted, quote, subject
 
-ORNAMENTS = r"^[$€£¥]\s*|\s*[$€£¥]$"
+CURRENCY = "[$€£¥]"
+ORNAMENTS = rf"^{CURRENCY}\s*|\s*{CURRENCY}$"
 SPACED_THOUSANDS = r"^[+-]?[1-9][0-9]{0,2}([\s'’][0-9]{3})+([.,][0-9]*)?$"
 OTHER_MARK = {",": ".", ".": ","}
 
@@ -26,6 +27,10 @@ def parse_numerals(cells: pl.Series, context: Context) -> pl.Series:
     markers = [*MISSING_WORDS, *(marker.lower() for marker in context.markers)]
     texts = _where(texts.str.to_lowercase().is_in(markers), None, texts)
     if texts.str.contains(r"[^0-9.,eE+-]").any():
+        signs = texts.str.extract(CURRENCY, 0)
+        if len(currencies := signs.drop_nulls().unique(maintain_order=True)) > 1:
+            one, other = (signs.eq_missing(sign) for sign in currencies[:2])
+            raise _mixture(cells, one, other, context, "Convert them to one currency.")
         texts = _without_ornaments(texts)
     percent = texts.str.ends_with("%").fill_null(False)
     texts = _with_decimal_point(texts.str.strip_suffix("%").str.strip_chars_end(), cells, context)
@@ -57,7 +62,7 @@ def _where(mask: pl.Series, chosen: pl.Series | None, rest: pl.Series) -> pl.Ser
 
 
 def _without_ornaments(texts: pl.Series) -> pl.Series:
-    texts = texts.str.replace_all("−", "-", literal=True).str.replace(r"^-[$€£¥]", "-").str.replace(ORNAMENTS, "")
+    texts = texts.str.replace_all("−", "-", literal=True).str.replace(f"^-{CURRENCY}", "-").str.replace(ORNAMENTS, "")
     texts = _where(texts.str.contains(SPACED_THOUSANDS), texts.str.replace_all(r"[\s'’]", ""), texts)
     return texts.str.replace(r"(?i)^true$", "1").str.replace(r"(?i)^false$", "0")
 
@@ -87,7 +92,7 @@ def _with_decimal_point(texts: pl.Series, cells: pl.Series, context: Context) ->
         raise InputError(
             f"{subject(context.role, context.name)} has {_first(cells, either[','] | either['.'], context)}, "
             "which could be in the thousands or have three decimals. "
-            "Write the column in a comma-separated file, with a decimal point and no thousands separators."
+            "Write the column with no thousands separators, or with a fourth decimal if those are decimals."
         )
     plain = texts.str.replace_all(OTHER_MARK[mark], "", literal=True).str.replace(",", ".", literal=True)
     return _where(fits[mark], plain, texts)
