@@ -75,14 +75,12 @@ def test_any_file_name_stays_in_its_own_folder(client, folder, name):
     assert [len(path.relative_to(folder).parts) for path in folder.rglob("*") if path.is_file()] == [2]
 
 
-def test_uploads_are_bounded_and_go_when_the_server_stops(client, folder):
-    with client:
-        keys = [upload(client, CSV).json()["upload"] for _ in range(KEPT + 1)]
-        assert len(list(folder.iterdir())) == KEPT
-        assert "Open it again" in client.post("/api/open", json={"upload": keys[0], "options": {}}).text
-        client.post("/api/discard", json={"upload": keys[1]})
-        assert len(list(folder.iterdir())) == KEPT - 1
-    assert list(folder.iterdir()) == []
+def test_uploads_are_bounded(client, folder):
+    keys = [upload(client, CSV).json()["upload"] for _ in range(KEPT + 1)]
+    assert len(list(folder.iterdir())) == KEPT
+    assert "Open it again" in client.post("/api/open", json={"upload": keys[0], "options": {}}).text
+    client.post("/api/discard", json={"upload": keys[1]})
+    assert len(list(folder.iterdir())) == KEPT - 1
 
 
 def test_an_opened_file_goes_by_its_own_name(client):

@@ -36,7 +36,7 @@ def test_it_stops_without_a_traceback_or_a_file_left(tmp_path, stop):
         assert list(tmp_path.iterdir())
         server.send_signal(stop)
         assert "Traceback" not in server.communicate()[1]
-    assert server.returncode in (0, -signal.SIGTERM)
+    assert server.returncode == 0
     assert list(tmp_path.iterdir()) == []
 
 
@@ -48,9 +48,16 @@ def test_a_taken_port_gives_way_to_a_free_one():
             assert httpx.get(url, trust_env=False, timeout=60).is_success
 
 
-def test_explore_in_a_script_opens_the_browser():
-    with started("-c", SCRIPT, BROWSER="echo") as (server, url):
-        assert server.stdout.readline().strip() == str(url)
+def test_explore_in_a_script_opens_the_browser_without_showing_other_users_the_token(tmp_path):
+    with started("-c", SCRIPT, BROWSER="echo", TMPDIR=str(tmp_path)) as (server, url):
+        redirect = server.stdout.readline().strip()
+        (path,) = tmp_path.glob("*/*.html")
+        assert redirect == path.as_uri()
+        assert str(url) in path.read_text()
+        assert path.parent.stat().st_mode & 0o077 == 0
+        server.terminate()
+        server.wait()
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_an_impossible_port_is_refused():

@@ -2,8 +2,7 @@
 
 import logging
 import secrets
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, closing
+from collections.abc import Awaitable, Callable
 
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
@@ -50,18 +49,11 @@ def create_app(workspace: Workspace, token: str) -> Starlette:
             workspace.uploads.discard(key)
             raise
 
-    # uvicorn ends the process with the signal that stopped it, so clean-up cannot wait until it returns.
-    @asynccontextmanager
-    async def lifespan(_: Starlette) -> AsyncIterator[None]:
-        with closing(workspace):
-            yield
-
     routes = [("/", page, "GET"), ("/alive", alive, "GET"), ("/api/{view}", api, "POST"), ("/upload", upload, "POST")]
     return Starlette(
         routes=[Route(path, _guarded(endpoint, token), methods=[method]) for path, endpoint, method in routes],
         # A web site whose name is pointed at loopback still sends its own name as the host.
         middleware=[Middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"])],
-        lifespan=lifespan,
     )
 
 

@@ -6,10 +6,12 @@ import secrets
 import signal
 import socket
 import sys
+import tempfile
 import threading
 import webbrowser
-from collections.abc import Sequence
-from contextlib import closing, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
 
 import uvicorn
 
@@ -21,6 +23,7 @@ from cutline.server.workspace import Workspace
 
 LOOPBACK = "127.0.0.1"
 USUAL_PORT = 8737
+REDIRECT = '<!doctype html><meta http-equiv="refresh" content="0; url={url}"><a href="{url}">Open cutline</a>'
 
 
 def serve(
@@ -35,27 +38,46 @@ def serve(
     Several evaluations are models of the same rows. A port that is taken gives way to a free one.
     """
     token = secrets.token_urlsafe(18)
-    with closing(Workspace(evaluations, choice)) as workspace, _listen(port) as listener:
+    with ExitStack() as cleanup:
+        workspace = cleanup.enter_context(closing(Workspace(evaluations, choice)))
+        listener = cleanup.enter_context(_listen(port))
         config = uvicorn.Config(
             create_app(workspace, token), log_level="critical", ws="none", timeout_graceful_shutdown=1
         )
         server = uvicorn.Server(config)
-        if hasattr(signal, "SIGHUP") and threading.current_thread() is threading.main_thread():
-            _stop_on_hangup(server)
+        cleanup.enter_context(_stopping_on_signals(server))
         url = f"http://{LOOPBACK}:{listener.getsockname()[1]}/?token={token}"
         with suppress(KeyboardInterrupt):
             print(url, flush=True)
             print("cutline is running at the address above. Press Ctrl-C to stop it.", file=sys.stderr)
             if open_browser:
-                # A text browser, or one named in $BROWSER, returns only when it is closed.
-                threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+                with suppress(OSError):  # the printed address still works
+                    cleanup.enter_context(_browser_at(url))
             server.run([listener])
 
 
-def _stop_on_hangup(server: uvicorn.Server) -> None:
-    """Closing the terminal must remove uploads too, unless `nohup` asked to ignore that."""
-    if signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
-        signal.signal(signal.SIGHUP, lambda *_: setattr(server, "should_exit", True))
+@contextmanager
+def _browser_at(url: str) -> Iterator[None]:
+    """Other users can read a command line, so the browser is given a private file that leads to the address."""
+    with tempfile.TemporaryDirectory(prefix="cutline-") as folder:
+        path = Path(folder, "open.html")
+        path.write_text(REDIRECT.format(url=url), "utf-8")
+        # A text browser, or one named in $BROWSER, returns only when it is closed.
+        threading.Thread(target=webbrowser.open, args=(path.as_uri(),), daemon=True).start()
+        yield
+
+
+@contextmanager
+def _stopping_on_signals(server: uvicorn.Server) -> Iterator[None]:
+    """By default these end the process at once, which would leave private files behind. `nohup` is still obeyed."""
+    is_main = threading.current_thread() is threading.main_thread()
+    stops = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if is_main and hasattr(signal, name)]
+    with ExitStack() as restore:
+        for stop in stops:
+            if signal.getsignal(stop) == signal.SIG_DFL:
+                signal.signal(stop, lambda *_: setattr(server, "should_exit", True))
+                restore.callback(signal.signal, stop, signal.SIG_DFL)
+        yield
 
 
 def _listen(port: int | None) -> socket.socket:
