@@ -47,6 +47,14 @@ def test_one_class_and_one_score_still_give_a_matrix(serve, visit):
     expect(tab.locator("[data-value=auc]")).to_have_text("–")
 
 
+def test_long_names_fit_and_halves_round_as_in_python(serve, visit):
+    name = "long_name_" * 30
+    data = pl.DataFrame({"y": [1] * 21 + [0] * 59, name: np.arange(80.0), f"by_{name}": ["a", "b"] * 40})
+    tab = visit(serve(cutline.evaluate("y", name, data=data, by=f"by_{name}")))
+    assert not driving.overflows(tab)
+    expect(tab.locator("header")).to_contain_text(f"base rate {21 / 80:.1%}")
+
+
 def drop(tab, name, text):
     files = tab.evaluate_handle(
         "([name, text]) => { const data = new DataTransfer(); data.items.add(new File([text], name)); return data; }",
@@ -82,6 +90,20 @@ def test_a_dropped_file_is_previewed_explored_and_its_rows_exported(simulator):
     expect(rows.first).to_contain_text(false_alarms["id"][-1])
     exported = pl.read_csv(driving.download(simulator, "Download CSV"))
     assert exported["id"].to_list() == [f"'{name}" for name in false_alarms["id"].reverse()]
+
+
+def test_what_an_error_asks_for_can_be_given_and_back_leaves_the_file(simulator):
+    drop(simulator, "three.csv", "y,s\nbad,0.9\nbad,0.4\ngood,0.5\ngood,n.a\nunsure,0.7\n")
+    for label, value in {"Label column": "y", "Score column": "s", "Positive class": "bad"}.items():
+        simulator.get_by_label(label).select_option(value)
+    simulator.get_by_label("Negative class").select_option("good")
+    simulator.get_by_label("Marker for missing").fill("n.a")
+    simulator.get_by_label("Drop missing").check()
+    simulator.get_by_role("button", name="Explore").click()
+    expect(simulator.locator("[data-value=rows]")).to_have_text("3")
+    simulator.wait_for_url(lambda url: "dataset=" in url)
+    simulator.go_back()
+    expect(simulator.get_by_label("Quality")).to_be_visible()
 
 
 def test_bad_files_get_an_error_in_place(serve, visit):

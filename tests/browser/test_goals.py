@@ -78,10 +78,12 @@ def test_costs_can_be_numbers_or_columns(tab):
 
 def test_base_rate_and_capacity_give_what_production_will_see(tab):
     driving.enter(tab, "Base rate in production", "0.5%")
-    driving.enter(tab, "Cases a day", "50000")
+    driving.enter(tab, "Cases a day", "50 000")
     aim_for_recall(tab)
-    tab.get_by_label("Constraint 1 direction").select_option("<=")
     tab.get_by_label("Constraint 1 metric").select_option("alerts_per_day")
+    expect(tab.get_by_label("Constraint 1 direction")).to_have_value("<=")
+    driving.enter(tab, "Constraint 1 bound", "1,200")
+    expect(tab.get_by_role("alert")).to_have_count(0)
     driving.enter(tab, "Constraint 1 bound", "400")
     tp, fp, fn, tn = count(FRAUD, shown(tab, "threshold") <= SCORES)
     caught, false_alarms = 250 * tp / (tp + fn), 49_750 * fp / (fp + tn)

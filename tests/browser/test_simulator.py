@@ -98,7 +98,8 @@ def test_a_damaged_address_opens_the_default_and_says_so(serve, visit):
     assert_counts(tab, LABELS, SCORES)
 
 
-def test_each_lesson_shows_what_it_says(simulator):
+def test_each_lesson_shows_what_it_says_on_a_small_projector(simulator):
+    simulator.set_viewport_size({"width": 1280, "height": 720})
     lessons = {
         "Precision or recall": lambda at: at("precision") > 0.95 and at("recall") < 0.5,
         "Accuracy lies": lambda at: 0.94 < at("accuracy") < 0.96 and at("recall") < 0.1,
@@ -111,6 +112,11 @@ def test_each_lesson_shows_what_it_says(simulator):
         driving.click(simulator, title)
         expect(simulator.get_by_role("status")).to_contain_text(title)
         assert holds(lambda *value: shown(simulator, *value)), title
+        for part in (".metrics", "[data-chart=roc]"):
+            expect(simulator.locator(part)).to_be_in_viewport(ratio=0.999)
+    driving.start_drag(simulator, to=0.55)
+    line = simulator.locator(".scores .cut-line").bounding_box()
+    assert line["x"] == pytest.approx(driving.spot(simulator, "scores", 0.55)[0], abs=6)
 
 
 def test_axes_and_bar_heights_redraw_and_still_count_exactly(simulator):

@@ -64,3 +64,37 @@ def test_it_stays_under_one_and_a_half_megabytes_with_everything_in_it():
 def test_any_kind_of_choice_can_be_reported(choose):
     point = choose(cutline.evaluate(LABELS, SCORES, by=np.arange(500) % 2))
     assert recorded(render(point))["view"]["point"]["stop"]["texts"] == [point.threshold_text]
+
+
+def test_a_constraint_is_judged_once_on_each_set_of_rows():
+    point = cutline.evaluate(LABELS, SCORES).best("recall", where="precision >= 0.9")
+    views = recorded(render(point, test=cutline.evaluate(*cutline.simulate(quality=0.3, seed=1))))
+    assert [found["status"] for found in views["sign_off"]["constraints"]] == ["not proved", "not met"]
+    assert views["sign_off"]["warnings"] == views["view"]["point"]["warnings"] == []
+
+
+@pytest.mark.parametrize("objective", ["lr_positive", "specificity"])
+def test_the_words_hold_no_infinity(objective):
+    views = recorded(render(cutline.evaluate(LABELS, SCORES).best(objective)))
+    assert not re.search(r"∞|\binf\b", " ".join([*views["sign_off"]["outlook"], views["view"]["point"]["equivalent"]]))
+
+
+def test_the_methods_name_the_interval_that_each_metric_got():
+    methods = recorded(render(cutline.evaluate(LABELS, SCORES, prevalence=0.01).at(0.5)))["sign_off"]["methods"]
+    assert re.search(r"Wilson's score method for recall and specificity, and .* Jeffreys .* for precision", methods)
+
+
+@pytest.mark.parametrize(
+    ("lower", "words"), [(False, "above 1 and at or below 4"), (True, "at or above 1 and below 4")]
+)
+def test_equivalent_thresholds_are_given_in_words(lower, words):
+    point = cutline.evaluate([0, 1], [1, 4], lower_is_positive=lower).at(2)
+    assert recorded(render(point))["view"]["point"]["equivalent"] == f"Any threshold {words} gives the same counts."
+
+
+@pytest.mark.parametrize("score", [0.3, 0.0, -7, 1e-200])
+def test_a_lone_score_is_drawn_inside_a_readable_axis(score):
+    scene = recorded(render(cutline.evaluate([0, 1], [score, score]).at(score)))["view"]["scene"]
+    ticks = scene["histograms"]["linear"]["ticks"]
+    assert ticks[0] < score < ticks[-1]
+    assert len({f"{tick:.3g}" for tick in ticks}) == len(ticks)

@@ -50,6 +50,8 @@ export interface Metric {
   undefined: string;
   is_share: boolean;
   can_be_goal: boolean;
+  /** Whether a constraint on it is usually "at least". */
+  wants_floor: boolean;
 }
 
 export interface Start {
@@ -114,6 +116,11 @@ export interface Fact {
   text: string;
 }
 
+export interface Status {
+  status: string;
+  text: string;
+}
+
 export interface Point {
   stop: Table;
   searched: boolean;
@@ -122,7 +129,7 @@ export interface Point {
   why: string;
   equivalent: string;
   methods: Record<string, string>;
-  constraints: { status: string; text: string }[];
+  constraints: Status[];
   qualifying: [number, number][] | null;
   near_best: [number, number] | null;
   money: string[];
@@ -179,6 +186,7 @@ export interface SignOff {
   summary: string[];
   metrics: { head: string[]; rows: string[][]; note: string };
   matrix_note: string | null;
+  constraints: Status[];
   outlook: string[];
   warnings: string[];
   provenance: Fact[];

@@ -34,10 +34,11 @@ class Datasets:
     def open(self, upload: str, options: Mapping[str, Any]) -> None:
         """Evaluate an uploaded file, which then goes by the upload's key."""
         path = self._uploads.path(upload)
-        named = ("label", "positive", "weights", "counts", "by", "sheet")
+        named = ("label", "positive", "negative", "weights", "counts", "by", "sheet")
         request = Request(
             data=str(path),
             **{name: str(options[name]) for name in named if options.get(name)},  # type: ignore[arg-type]
+            missing=[str(options["missing"])] if options.get("missing") else (),
             one_vs_rest=bool(options.get("one_vs_rest")),
             drop_missing=bool(options.get("drop_missing")),
         )

@@ -6,12 +6,12 @@ from typing import Any
 
 from cutline.engine.metrics import find_metric
 from cutline.version import __version__
-from cutline.views.numbers import count, figure, in_a_sentence, percent, score_span, span
+from cutline.views.numbers import count, figure, in_a_sentence, percent, score, score_span, span
 from cutline.views.summary import Summary
 
 _COMPARISONS = {">=": "at least", ">": "above", "<=": "at most", "<": "below"}
 _METHODS = {
-    "wilson": "Wilson's score method (for F1, applied to TP / (TP + FP + FN))",
+    "wilson": "Wilson's score method",
     "dirichlet": "quantiles under a Dirichlet distribution on the four counts, each increased by one half",
     "jeffreys": "quantiles under a Jeffreys beta distribution for each class's flag rate",
     "weighted-dirichlet": "quantiles under a Dirichlet distribution fitted to the sums of weights and their squares",
@@ -35,8 +35,9 @@ def describe(summary: Summary) -> dict[str, Any]:
         "expected": expected(summary),
         "stability": stability(summary),
         "test": on_test(summary),
-        "constraints": [{"status": v["status"], "text": constraint_status(v, summary)} for v in summary["constraints"]],
+        "constraints": statuses(summary),
         "worst_group": worst_group(summary),
+        "warnings": warnings(summary),
         "left_out": left_out(summary),
         "methods": methods(summary),
     }
@@ -51,7 +52,7 @@ def rule(summary: Summary) -> str:
 
 def classes(summary: Summary) -> str:
     label = summary["columns"]["label"] or "the label"
-    return f'A case is positive when {label} is "{summary["positive"]}". A flag says that it probably is.'
+    return f'A case is positive when {label} is "{summary["positive"]}". A flagged case is treated as positive.'
 
 
 def limit(constraint: str) -> str:
@@ -82,6 +83,15 @@ def why(summary: Summary) -> str:
     return f"Of all possible thresholds, this one gives {aim(choice)}."
 
 
+def equivalent(summary: Summary) -> str:
+    """The range "(0.19, 0.22]" in words."""
+    text = summary["point"]["equivalent"]
+    low, high = text[1:-1].split(", ")
+    ends = {low: "above" if text[0] == "(" else "at or above", high: "below" if text[-1] == ")" else "at or below"}
+    sides = [f"{side} {end}" for end, side in ends.items() if "inf" not in end]
+    return " ".join(filter(None, ["Any threshold", " and ".join(sides), "gives the same counts."]))
+
+
 def outcome(summary: Summary) -> str:
     point = summary["point"]
     parts = []
@@ -103,7 +113,7 @@ def base_rate(summary: Summary) -> str:
             f"The figures assume that {rate} of cases are positive, as in this {'weighted ' * summary['weighted']}data."
         )
     own = percent(summary["positives"] / summary["rows"])
-    return f"The figures are for a base rate of {rate}: the negatives are rescaled, as {own} of the rows are positive."
+    return f"The figures are for a base rate of {rate}. In the rows {own} are positive, so the negatives are rescaled."
 
 
 def prices(cost: dict[str, Any]) -> str:
@@ -135,14 +145,14 @@ def expected(summary: Summary) -> str | None:
     validation = summary["validation"]
     if summary["choice"]["objective"] is None:
         return None
-    caveat = "A threshold always looks a little better on the rows that it was chosen on."
+    caveat = "A threshold tends to look better on the rows that it was chosen on."
     if validation is None:
         return None if summary["test"] else f"{caveat} That was not corrected for here."
     figures = [
         f"{in_a_sentence(name)} of about {figure(name, validation['expected'][name])} "
         f"({figure(name, summary['point'][name])} here)"
         for name in headline_metrics(summary)
-        if not math.isnan(validation["expected"][name])
+        if math.isfinite(validation["expected"][name])
     ]
     return f"{caveat} On new data, expect {_listed(figures)}." if figures else None
 
@@ -151,12 +161,15 @@ def stability(summary: Summary) -> str | None:
     validation = summary["validation"]
     if validation is None or summary["choice"]["objective"] is None:
         return None
-    ends = validation["threshold_interval"]
-    words = f"The choice was repeated on {validation['resamples']:,} resamples of the rows."
+    low, high = (validation["threshold_interval"][end] for end in ("low", "high"))
+    words = f"The choice was repeated on {validation['resamples']:,} random redraws of the rows."
     if validation["infeasible_rate"] < 1:
-        words += f" In 95% of them the threshold fell from {score_span(ends['low'], ends['high'])}."
+        if low != high:
+            words += f" In 95% of them the threshold lay in the range {score_span(low, high)}."
+        else:
+            words += f" At least 95% of them chose {'to flag nothing' if math.isinf(low) else score(low)}."
         if validation["failure_rates"]:
-            words += f" In {validation['failure_rate']:.0%} it then missed a constraint."
+            words += f" Tried on all the rows, {validation['failure_rate']:.0%} of those choices missed a constraint."
     if validation["infeasible_rate"]:
         words += f" In {max(validation['infeasible_rate'], 0.01):.0%} no threshold qualified."
     return words
@@ -169,8 +182,9 @@ def on_test(summary: Summary) -> str | None:
     return f"On {test['rows']:,} test rows that played no part in the choice, {_listed(figures)}."
 
 
-def constraint_status(verdict: dict[str, Any], summary: Summary) -> str:
+def constraint_status(verdict: dict[str, Any], summary: Summary, where: str | None = None) -> str:
     name, status, words = verdict["metric"], verdict["status"], limit(verdict["constraint"])
+    words += f", {where}" if where else ""
     value = f"It is {figure(name, verdict['value'])}"
     value += " here" if verdict["group"] is None else f' in the weakest group, "{verdict["group"]}"'
     confidence = f"{100 * (summary.get('choice', {}).get('guarantee') or 0.95):g}%"
@@ -180,6 +194,24 @@ def constraint_status(verdict: dict[str, Any], summary: Summary) -> str:
         "not met": f"not met. {value}.",
     }
     return f"{words[0].upper()}{words[1:]}: {said[status]}"
+
+
+def statuses(summary: Summary) -> list[dict[str, str]]:
+    """Each constraint's status, and then its status on any test rows."""
+    found = [{"status": v["status"], "text": constraint_status(v, summary)} for v in summary["constraints"]]
+    if test := summary["test"]:
+        for verdict in test["constraints"]:
+            text = constraint_status(verdict, test, "on the test rows alone")
+            found.append({"status": verdict["status"], "text": text})
+    return found
+
+
+def warnings(summary: Summary) -> list[str]:
+    """Those that do not just repeat a constraint's status, for a view that shows the statuses too."""
+    repeats = tuple(
+        f"{lead}{v['constraint']} is " for v in summary["constraints"] for lead in ("", "In the test data: ")
+    )
+    return [warning for warning in summary["warnings"] if not warning.startswith(repeats)]
 
 
 def check_status(verdict: dict[str, Any]) -> str:
@@ -237,11 +269,14 @@ def methods(summary: Summary) -> str:
             "Constraints were tested with exact one-sided binomial tests (for precision, in fixed sequences from "
             "several starting thresholds), with the error rate split equally among them."
         )
-    used = dict.fromkeys(intervals[name]["method"] for name in ("recall", "precision", "f1", "mcc"))
-    first, *rest = (_METHODS[method] for method in used)
+    used: dict[str, list[str]] = {}
+    for name in ("recall", "specificity", "precision", "accuracy", "flag_rate", "f1"):
+        method = intervals[name]["method"]
+        through = " (through TP / (TP + FP + FN))" * (name == "f1" and method == "wilson")
+        used.setdefault(method, []).append(in_a_sentence(name) + through)
     parts.append(
-        f"At the threshold, 95% confidence intervals for {'proportions' if rest else 'all metrics'} use {first}"
-        + "".join(f", and those for other metrics use {method}" for method in rest)
+        "At the threshold, 95% confidence intervals use "
+        + ", and ".join(f"{_METHODS[method]} for {_listed(names)}" for method, names in used.items())
         + ("; they take the threshold as fixed." if choice["objective"] else ".")
     )
     parts.append(

@@ -33,7 +33,8 @@ function scaleBars(axis: ScoreAxis, heights: string) {
   });
   const peak = max(bars.flat()) || 1;
   const powers = range(1, peak, Math.ceil(peak / 3));
-  const steps = heights === "log" ? powers.map((power) => Math.log10(1 + 10 ** power)) : ticks(0, peak, 3).slice(1);
+  const even = ticks(0, peak, Number.isInteger(peak) ? Math.min(peak, 3) : 3).slice(1);
+  const steps = heights === "log" ? powers.map((power) => Math.log10(1 + 10 ** power)) : even;
   const label = (height: number) => {
     if (heights === "shares") return `${shortCount(100 * Math.abs(height))}%`;
     return shortCount(heights === "log" ? 10 ** Math.abs(height) - 1 : Math.abs(height));
@@ -108,8 +109,9 @@ function overlay(page: Page, axis: ScoreAxis, bars: number[][], frame: Frame) {
         ${hatched ? svg`<path d=${layer.path} clip-path=${clip} fill="url(#${frame.id}-hatch)"/>` : null}
         ${layer.glyphs?.(from, to, cell)}
       </g>`;
+      const outcome = cell === "fp" && stop.get(cell) === 1 ? "false alarm" : OUTCOMES[cell];
       const label = svg`<text class="outcome ${side} ${kind}" x=${frame[side] + (side === "left" ? 6 : -6)} y=${y}>
-        <tspan class="cell">${cell.toUpperCase()}</tspan> ${count(stop.get(cell))} ${width > 420 ? OUTCOMES[cell] : ""}
+        <tspan class="cell">${cell.toUpperCase()}</tspan> ${count(stop.get(cell))} ${width > 420 ? outcome : ""}
       </text>`;
       return { marks, label };
     };

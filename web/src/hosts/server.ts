@@ -21,14 +21,14 @@ async function post(view: string, parameters: object) {
 }
 
 /** The address holds a tab's whole state, so a reload or a copied link shows the same thing. */
-function writeAddress(query: Query, threshold: string, opening: Query): void {
+function writeAddress(query: Query, threshold: string, opening: Query, isNewData: boolean): void {
   const { simulation, ...source } = query.source;
   const fields: Record<string, unknown> = { token, ...simulation, ...source, threshold, search: query.search && 1 };
   const goal = JSON.stringify(query.goal);
   if (goal !== JSON.stringify(opening.goal)) fields.goal = goal;
   const kept = Object.entries(fields).filter(([name, value]) => value || name === "quality" || name === "seed");
   const pairs = kept.filter(([, value]) => value != null).map(([name, value]) => [name, String(value)]);
-  history.replaceState(null, "", `?${new URLSearchParams(pairs)}`);
+  history[isNewData ? "pushState" : "replaceState"](null, "", `?${new URLSearchParams(pairs)}`);
 }
 
 function readAddress(opening: Query, defaults: Simulation): Query {
@@ -53,7 +53,10 @@ function readAddress(opening: Query, defaults: Simulation): Query {
 
 export function serverHost(): Host {
   let opening: Query;
+  let written: Query | undefined;
   let [pendingWrite, lastChange] = [0, -Infinity];
+  // Opening or closing a file is a step in the history, and the address is all that it takes to go back.
+  addEventListener("popstate", () => location.reload());
   return {
     kind: "server",
     ask: (view, parameters = {}) => post(view, parameters),
@@ -64,7 +67,10 @@ export function serverHost(): Host {
     settled(query, threshold) {
       // Changing the address is slow and browsers ration it, so a burst of changes writes only its last.
       clearTimeout(pendingWrite);
-      const write = () => writeAddress(query, threshold, opening);
+      const write = () => {
+        writeAddress(query, threshold, opening, query.source.dataset !== (written ?? query).source.dataset);
+        written = query;
+      };
       if (performance.now() - lastChange > BURST_MS) write();
       else pendingWrite = window.setTimeout(write, BURST_MS);
       lastChange = performance.now();

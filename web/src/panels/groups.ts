@@ -3,23 +3,27 @@ import { figure } from "../charts/chart";
 import { GROUPS_DRAWN, groupRates } from "../charts/diagnostics";
 import { count, span, writer } from "../format";
 import { awaited, table } from "../parts/controls";
+import { CELL_ORDER } from "../parts/matrix";
 import type { Groups } from "../protocol";
 import type { Page } from "../state/page";
-
-const CELLS = ["tp", "fn", "fp", "tn"] as const;
 
 function content(page: Page, groups: Groups) {
   const rates = Object.keys(groups.rows[0].rates).map((name) => page.metric(name));
   const rows = groups.rows.map((group) => [
     html`<b>${group.name}</b>`,
     count(group.rows),
-    ...CELLS.map((cell) => count(group.counts[cell])),
+    ...CELL_ORDER.map((cell) => count(group.counts[cell])),
     ...rates.map((metric) => {
       const estimate = group.rates[metric.name];
       return html`${writer(metric)(estimate.value)}<small>${span(estimate, writer(metric))}</small>`;
     }),
   ]);
-  const headings = ["Group", "Rows", ...CELLS.map((cell) => cell.toUpperCase()), ...rates.map(({ title }) => title)];
+  const headings = [
+    "Group",
+    "Rows",
+    ...CELL_ORDER.map((cell) => cell.toUpperCase()),
+    ...rates.map(({ title }) => title),
+  ];
   const shown =
     groups.total > rows.length ? `The worst ${rows.length} of ${count(groups.total)} groups` : "Every group";
   return html`

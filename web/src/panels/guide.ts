@@ -28,7 +28,7 @@ export function guide(page: Page) {
         flag costs someone's time, use precision–recall: it shows the false alarms that ROC makes look small.</p></section>
     <section><h3>Will it hold?</h3>
       <p>Your rows are a sample, so each figure comes with a 95% interval. A threshold that was searched for also fits
-        the sample's luck; “expected on new data” repeats the search on resamples to take that back out. A guarantee
+        the sample's luck; “expected on new data” repeats the search on random redraws of the rows to take that back out. A guarantee
         goes further and picks only a threshold whose constraints the rows can prove.</p></section>
   </div>`;
 }

@@ -20,11 +20,14 @@ function form(upload: Upload, preview: Preview) {
     ${rowsTable("Preview", preview)}
     <div class="fields">
       ${preview.sheets.length > 1 ? menu("Sheet", "sheet", "Choose…", preview.sheets) : null}
-      ${menu("Label column", "label", "Choose…")} ${positive} ${menu("Score column", "score", "Choose…")}
+      ${menu("Label column", "label", "Choose…")} ${positive}
+      ${labels?.length > 2 ? menu("Negative class", "negative", "None", labels) : null}
+      ${menu("Score column", "score", "Choose…")}
     </div>
     <div class="fields">
       ${menu("Compare with", "rival", "None")} ${menu("Group by", "by", "None")}
       ${menu("Weights", "weights", "None")} ${menu("Counts", "counts", "None")}
+      ${textField("Marker for missing", text("missing"), "such as -999", (value) => upload.set("missing", value))}
     </div>
     <div class="fields">
       ${flag("Lower is positive", "lower_is_positive")} ${flag("Drop missing", "drop_missing")}

@@ -8,7 +8,7 @@ import { uploadDialog } from "../panels/upload";
 import type { Page } from "../state/page";
 import { Upload } from "../state/upload";
 import { inputOf, problem, select } from "./controls";
-import { goalCard } from "./goal";
+import { goalCard, statuses } from "./goal";
 import { lessonButtons, lessonText } from "./lessons";
 import { simulator } from "./simulator";
 import { stage } from "./stage";
@@ -18,7 +18,8 @@ export const logo = html`<svg class="logo" viewBox="0 0 28 24" aria-hidden="true
   <path class="negative" d="M1 12c5 0 5 9 9.500 9S15 12 19 12z"/>
   <path class="cut-line" d="M14 0v24"/>`}</svg>`;
 
-export const warnings = (texts: string[]) => texts.map((text) => html`<p class="notice warning">${text}</p>`);
+export const warnings = (texts: string[], stale = false) =>
+  texts.map((text) => html`<p class="notice warning ${stale ? "stale" : ""}">${text}</p>`);
 
 function dataLine(page: Page) {
   const { data } = page.scene;
@@ -66,6 +67,7 @@ export function explorer(page: Page) {
     if (file) new Upload(page, file);
     else if (display.dropping !== (event.type === "dragover")) page.show({ dropping: event.type === "dragover" });
   };
+  const inBrief = [problem(page.point.infeasible), statuses(page.point.constraints, !page.settled)];
   const target = html`<div class="drop-target">Drop a file of labels and scores
     <small>CSV, Parquet, Excel, JSON and more, up to ${bytes(page.start.upload_limit)}. It stays on this computer.</small></div>`;
   return html`<div class="sheet ${page.asking ? "asking" : ""}" @dragover=${hover} @dragleave=${hover} @drop=${hover}>
@@ -73,8 +75,8 @@ export function explorer(page: Page) {
     <main class="stack">
       ${simulation ? [simulator(page, simulation), lessonText(page)] : warnings(page.scene.data.warnings)}
       ${page.alive ? problem(page.error) : problem(GONE)}
-      ${stage(page, display.choosing ? goalCard(page) : problem(page.point.infeasible))}
-      ${warnings(page.point.warnings)} ${panels(page)}
+      ${stage(page, display.choosing ? goalCard(page) : inBrief)}
+      ${warnings(page.point.warnings, !page.settled)} ${panels(page)}
       ${display.cell ? casesDialog(page, display.cell) : null} ${display.upload ? uploadDialog(page, display.upload) : null}
       ${display.dropping ? target : null}
     </main>

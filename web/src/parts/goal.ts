@@ -1,9 +1,10 @@
 /** Choosing the threshold by what it is for: an objective, constraints, costs and the conditions in production. */
+import { format } from "d3";
 import { html } from "lit-html";
 import { figure } from "../charts/chart";
 import { costCurve } from "../charts/sweeps";
 import { decimal } from "../format";
-import type { Constraint, Goal, Source } from "../protocol";
+import type { Constraint, Goal, Source, Status } from "../protocol";
 import type { Page } from "../state/page";
 import { checkbox, inputOf, type Options, problem, select, textField } from "./controls";
 import { validationOf } from "./metrics";
@@ -24,6 +25,15 @@ const including = (options: Options, value: string): Options =>
 const aim = (page: Page, change: Partial<Goal>) =>
   page.change({ goal: { ...page.query.goal, ...change }, search: true });
 
+/** A floor of 0.9 makes no sense for alerts a day, so a metric of another kind starts from its value on screen. */
+function switched(page: Page, old: Constraint, metric: string): Constraint {
+  const { is_share, wants_floor } = page.metric(metric);
+  const isAlike = is_share && page.metric(old.metric)?.is_share && wants_floor === old.operator.startsWith(">");
+  if (isAlike) return { ...old, metric };
+  const value = page.stop.get(metric);
+  return { metric, operator: wants_floor ? ">=" : "<=", bound: Number.isFinite(value) ? format(".2~r")(value) : "1" };
+}
+
 function constraints(page: Page) {
   const { where, guarantee, every_group } = page.query.goal;
   const metrics: Options = page.start.metrics.map(({ name, title }) => [name, title]);
@@ -34,7 +44,7 @@ function constraints(page: Page) {
     const name = `Constraint ${index + 1}`;
     return html`<div class="constraint">
       <span>${index ? "and" : "with"}</span>
-      ${select(`${name} metric`, constraint.metric, including(metrics, constraint.metric), (metric) => set({ metric }), false)}
+      ${select(`${name} metric`, constraint.metric, including(metrics, constraint.metric), (metric) => set(switched(page, constraint, metric)), false)}
       ${select(`${name} direction`, constraint.operator, OPERATORS, (operator) => set({ operator }), false)}
       <input type="text" aria-label="${name} bound" .value=${constraint.bound}
         @change=${(event: Event) => set({ bound: inputOf(event).value })}>
@@ -72,20 +82,25 @@ function form(page: Page) {
   </div>`;
 }
 
-export function constraintStatuses(page: Page) {
-  const item = ({ status, text }: { status: string; text: string }) => html`<li data-status=${status}>${text}</li>`;
-  return page.point.constraints.length ? html`<ul class="statuses">${page.point.constraints.map(item)}</ul>` : null;
+export function statuses(list: Status[], stale = false) {
+  const item = ({ status, text }: Status) => html`<li data-status=${status}>${text}</li>`;
+  return list.length ? html`<ul class="statuses ${stale ? "stale" : ""}">${list.map(item)}</ul>` : null;
 }
 
 function stability(page: Page) {
   const validation = validationOf(page);
   if (!validation) return null;
-  if (validation.stale) return html`<p class="waiting">Repeating the choice on resamples…</p>`;
+  if (validation.stale) return html`<p class="waiting">Repeating the choice on random redraws of the rows…</p>`;
   if (validation.value) return html`<p data-validation>${validation.value.text}</p>`;
   if (validation.error) return html`<p class="note">${validation.error}</p>`;
   return html`<p><button @click=${() => page.show({ insisted: page.answered })}>Check whether it will hold</button>
-    <span class="note">This repeats the choice on resamples, which takes a while on data of this size.</span></p>`;
+    <span class="note">This repeats the choice on random redraws of the rows, which takes a while on data of this size.</span></p>`;
 }
+
+export const shadeKey = ({ point }: Page) =>
+  point.qualifying?.length
+    ? html`<p class="note"><i class="swatch"></i> Shaded thresholds meet the constraints on these rows.</p>`
+    : null;
 
 function verdict(page: Page) {
   const { point } = page;
@@ -93,8 +108,7 @@ function verdict(page: Page) {
   return html`<div class="verdict stack ${page.settled ? "" : "stale"}">
     ${problem(point.infeasible)}
     <p>${point.why} ${point.equivalent}</p>
-    ${constraintStatuses(page)} ${stability(page)}
-    ${point.qualifying?.length ? html`<p class="note"><i class="swatch"></i> Shaded thresholds meet the constraints on these rows.</p>` : null}
+    ${statuses(point.constraints)} ${stability(page)} ${shadeKey(page)}
     ${page.query.search ? null : html`<p>${again}</p>`}
   </div>`;
 }

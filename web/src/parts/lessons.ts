@@ -15,8 +15,8 @@ const LESSONS: Lesson[] = [
     title: "Precision or recall",
     simulation: { quality: 0.5, balance: 0.5, samples: 500, seed: 0 },
     at: { threshold: "0.62" },
-    text: `With the line this high, a flag is nearly always right, but most positives slip past. Drag it left: recall
-      never falls, and precision tends to, with small rises on the way. No threshold gives you both.`,
+    text: `With the line this high, a flag is nearly always right, but over half of the positives slip past. Drag it
+      left: recall climbs, while precision mostly falls, with small rises on the way. No threshold makes both perfect.`,
   },
   {
     title: "Accuracy lies",
@@ -36,7 +36,7 @@ const LESSONS: Lesson[] = [
     title: "Pure chance",
     simulation: { quality: 0, balance: 0.5, samples: 2000, seed: 0 },
     at: { threshold: "0.5" },
-    text: `Both classes get the same scores, so any threshold flags the same share of each. ROC hugs the diagonal,
+    text: `Both classes score alike, so any threshold flags about the same share of each. ROC hugs the diagonal,
       AUC is near 0.5, and precision stays near the base rate.`,
   },
   {

@@ -13,10 +13,12 @@ export const CELLS = {
   tn: { title: "True negatives", kind: "hit", sign: "✓", share: "specificity" },
 };
 
+export const CELL_ORDER = Object.keys(CELLS) as Cell[];
+
 /** A matrix that is not `live` shows a recorded stop, and cannot be clicked. */
 export function matrix(page: Page, stop: Stop, live: boolean) {
   const { data } = page.scene;
-  const largest = Math.max(...Object.keys(CELLS).map((name) => stop.get(name)));
+  const largest = Math.max(...CELL_ORDER.map((name) => stop.get(name)));
   const cell = (name: Cell, of: string) => {
     const { title, kind, sign, share } = CELLS[name];
     const text = count(stop.get(name));

@@ -9,7 +9,7 @@ import type { Cell, SignOff } from "../protocol";
 import type { Page } from "../state/page";
 import { facts, rowsTable, table } from "./controls";
 import { logo, warnings } from "./explorer";
-import { constraintStatuses, money } from "./goal";
+import { money, shadeKey, statuses } from "./goal";
 import { CELLS, matrix } from "./matrix";
 import { stage } from "./stage";
 
@@ -31,7 +31,11 @@ function recordedMetrics(page: Page, { head, rows }: SignOff["metrics"]) {
 function decision(page: Page, signOff: SignOff) {
   const estimates = `Each figure was measured on a sample, so it is an estimate. Its 95% interval is the range in which
     the true value plausibly lies, for as long as new cases resemble these.`;
-  const outlook = [constraintStatuses(page), warnings(signOff.warnings), paragraphs([...signOff.outlook, estimates])];
+  const outlook = [
+    statuses(signOff.constraints),
+    warnings(signOff.warnings),
+    paragraphs([...signOff.outlook, estimates]),
+  ];
   return html`
     <div class="lead stack"><h1>${rule(page)}</h1>${paragraphs(signOff.summary)}</div>
     <div class="recorded">
@@ -48,7 +52,10 @@ function exploration(page: Page) {
   const status = page.settled
     ? "Drag the red line to see what another threshold would do. The recorded decision does not change."
     : `You are trying ${page.stop.text}. The recorded decision is ${page.pointStop.text}, marked by the dashed line.`;
-  return html`<p class="notice screen-only ${page.settled ? "" : "warning"}">${status}</p>${stage(page)}${money(page)}`;
+  return html`<p class="introduction">The bars show how many cases got each score: positives above the axis, negatives below. Cases to the
+      ${page.scene.data.lower_is_positive ? "left" : "right"} of the red line are flagged, and hatched bars are mistakes.</p>
+    <p class="notice screen-only ${page.settled ? "" : "warning"}">${status}</p>
+    ${stage(page, shadeKey(page))} ${money(page)}`;
 }
 
 function includedRows({ cases }: SignOff) {
@@ -78,7 +85,7 @@ export function report(page: Page) {
       ${section("Every threshold", exploration(page))}
       ${data.by ? section(`Groups by ${data.by}`, groupsPanel(page), "together") : null}
       ${data.models.length > 1 ? section("Other models", modelsPanel(page), "together") : null}
-      ${section("The score itself", diagnosticsPanel(page), "together")} ${includedRows(signOff)}
+      ${section("The score itself", diagnosticsPanel(page))} ${includedRows(signOff)}
       ${section("Data", facts(signOff.provenance), "together provenance")}
       ${section("Methods", html`<p>${signOff.methods}</p>`, "together")}
       ${section("Reproduce and deploy", recipes(page))}

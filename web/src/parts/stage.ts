@@ -42,9 +42,10 @@ function actions(page: Page) {
       Back to the decision (${page.pointStop.text})</button>`;
   }
   const bestF1 = { ...query.goal, objective: "f1", where: [], guarantee: null, every_group: false };
+  const exact = query.search ? page.stop.text : query.threshold;
   return html`
     <input class="exact" type="text" aria-label="Type an exact value" spellcheck="false"
-      .value=${query.search ? page.stop.text : query.threshold}
+      style="--characters: ${Math.max(exact.length, 6)}" .value=${exact}
       @change=${(event: Event) => page.type(inputOf(event).value)}>
     <button class="primary" @click=${() => page.change({ goal: bestF1, search: true })}>Jump to best F1</button>
     <button aria-expanded=${Boolean(display.choosing)} @click=${() => page.show({ choosing: !display.choosing })}>
@@ -57,7 +58,7 @@ function scores(page: Page) {
   const alerts = page.stop.get("alerts_per_day");
   return html`<section class="card scores">
     <div class="scores-top">
-      <h2>Flag when <span class="column">${data.score}</span> ${data.lower_is_positive ? "≤" : "≥"}
+      <h2>Flag when <span class="column" title=${data.score}>${data.score}</span> ${data.lower_is_positive ? "≤" : "≥"}
         <strong data-value="threshold">${page.stop.text}</strong>
         ${Number.isNaN(alerts) ? null : html`<small><b data-alerts>${count(alerts)}</b> alerts a day</small>`}
       </h2>

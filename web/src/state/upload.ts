@@ -34,7 +34,7 @@ export class Upload {
 
   set(name: string, value: string | boolean): void {
     this.options[name] = value;
-    if (name === "label") Object.assign(this.options, { positive: "", one_vs_rest: false });
+    if (name === "label") Object.assign(this.options, { positive: "", negative: "", one_vs_rest: false });
     if (name === "sheet") this.attempt(async () => this.adopt(await this.page.host.ask("preview", this.request)));
     this.page.paint();
   }

@@ -33,11 +33,14 @@ class Ruler(NamedTuple):
 
 
 def ruler(ev: Evaluation) -> Ruler:
-    low, high = map(Decimal, ev.score_range)
+    low, high = (Decimal(str(end)) for end in ev.score_range)
     is_integer = ev.sample.ranking.axis.is_integer
+    if low == high:  # one score, with room on both sides
+        room = Decimal(2) if is_integer else abs(low) / 2 or Decimal(1)
+        low, high = low - room, high + room
     fills_unit = not is_integer and low >= 0 and high <= 1 and high - low > Decimal("0.2")
     # The browser places things in float64, so the axis must span enough of its values.
-    span = Decimal(1) if fills_unit else max(high - low, max(abs(low), abs(high)) / 10**11) or Decimal(1)
+    span = Decimal(1) if fills_unit else max(high - low, max(abs(low), abs(high)) / 10**11)
     width = max(_round_up(span / _bins(ev)), Decimal(is_integer))
     step = max(_round_up(span / MOST_STEPS, (1, 10)), Decimal(is_integer))
     if fills_unit:

@@ -52,23 +52,21 @@ def point_view(shown: Shown, text: str, verb: str = "eval", **options: Any) -> d
     near_best = point.near_best if point.choice.cost else None
     money = [prose.money(summary)]
     if near_best:
-        money.append(f"Thresholds from {score_span(*near_best)} come within 1% of the lowest cost. They are shaded.")
+        lowest = "the lowest cost" + " that the constraints allow" * bool(point.choice.where)
+        money.append(f"Thresholds from {score_span(*near_best)}, shaded here, come within 1% of {lowest}.")
     return {
         "stop": pack(stop_columns(sweep, names, intervals, point.choice.cost, shown.simulation), [text]),
         "searched": point.choice.searched,
         "infeasible": shown.infeasible,
         "rule": prose.rule(summary),
         "why": prose.why(summary),
-        "equivalent": f"Any threshold in {summary['point']['equivalent']} gives the same counts.",
+        "equivalent": prose.equivalent(summary),
         "methods": {name: found.method for name, found in intervals.items()},
-        "constraints": [
-            {"status": verdict.status, "text": prose.constraint_status(verdict.to_dict(), summary)}
-            for verdict in point.constraints
-        ],
+        "constraints": prose.statuses(summary),
         "qualifying": _bands(ev.qualifying(shown.goal)) if shown.goal.where else None,
         "near_best": near_best and _bands([near_best])[0],
         "money": list(filter(None, money)),
-        "warnings": [respell(warning) for warning in point.warnings],
+        "warnings": [respell(warning) for warning in prose.warnings(summary)],
         "recipes": _recipes(shown, verb, options),
     }
 
@@ -88,6 +86,7 @@ def _brief(point: OperatingPoint) -> Summary:
         "point": point.to_dict(),
         "choice": point.choice.to_dict(),
         "constraints": [verdict.to_dict() for verdict in point.constraints],
+        "warnings": point.warnings,
         "test": None,
     }
 

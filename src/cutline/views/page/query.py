@@ -17,7 +17,7 @@ from cutline.errors import InputError
 MOST_SAMPLES = 1_000_000
 EXAMPLE_COSTS = {"fp": 1, "fn": 5, "tp": 0}
 _NUMBER = re.compile(r"([+-]?(?:(?:\d{1,400}\.?\d*|\.\d+)(?:e[+-]?\d{1,3})?|inf)) ?(%?)", re.IGNORECASE)
-_GROUPED = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}([,\s]\d{3})+(\.\d+)?")
 
 
 @dataclass(frozen=True)
@@ -53,10 +53,9 @@ def understood() -> Iterator[None]:
 
 def read_number(text: str, what: str) -> Number:
     """A number as people type it: 0.005, 0.5% or 50,000. Whole numbers stay whole, to be exact past 2^53."""
-    plain = text.strip().replace("−", "-")
-    found = _NUMBER.fullmatch(plain.replace(",", "") if _GROUPED.fullmatch(plain) else plain)
+    found = _NUMBER.fullmatch(_ungrouped(text))
     if not found:
-        raise InputError(f"{what} must be a number with a decimal point, such as 0.25, but {text!r:.40} is not.")
+        raise InputError(f"{what} must be a number, such as 0.25, 25% or 2,500, but is {text!r:.40}.")
     if not found[2] and re.fullmatch(r"[+-]?\d{1,20}", found[1]):
         return int(found[1])
     return float(Decimal(found[1]).scaleb(-2) if found[2] else found[1])
@@ -76,7 +75,7 @@ def read_choices(query: Mapping[str, Any]) -> tuple[Choice, Choice]:
     """The goal, and the threshold on screen judged against that goal's costs and constraints."""
     goal = query["goal"]
     cost = Cost(**{cell: _price(goal["costs"][cell]) for cell in PRICED_CELLS}) if goal["objective"] == "cost" else None
-    where = [f"{rule['metric']} {rule['operator']} {rule['bound']}" for rule in goal["where"]]
+    where = [f"{rule['metric']} {rule['operator']} {_ungrouped(rule['bound'])}" for rule in goal["where"]]
     threshold, every_group = read_number(query["threshold"], "The threshold"), bool(goal["every_group"])
     searched = Choice(None, cost or goal["objective"], where, goal["guarantee"], every_group)
     return searched, Choice(threshold, cost, where, every_group=every_group)
@@ -102,6 +101,11 @@ def write_query(source: Source, choice: Choice) -> dict[str, Any]:
 
 def source_of(ev: Evaluation, dataset: str) -> Source:
     return Source(None, dataset, 0, ev.prevalence, ev.volume)
+
+
+def _ungrouped(text: str) -> str:
+    plain = text.strip().replace("−", "-")
+    return re.sub(r"[,\s]", "", plain) if _GROUPED.fullmatch(plain) else plain
 
 
 def _price(text: str) -> Number | str:

@@ -17,6 +17,7 @@ def start_view(query: dict[str, Any], upload_limit: int = 0) -> dict[str, Any]:
     metrics = [
         {field: getattr(metric, field) for field in ("name", "title", "meaning", "formula", "undefined")}
         | {"is_share": bool(metric.proportion) and not metric.per_day, "can_be_goal": name not in NO_GOALS}
+        | {"wants_floor": bool(metric.higher_is_better)}
         for name, metric in METRICS.items()
     ]
     limits = {"upload_limit": upload_limit, "download_limit": ROWS_DOWNLOADED}

@@ -6,12 +6,15 @@ CONTROLS = {
     "prevalence": "Base rate in production",
     "volume": "Cases a day",
     "positive": "Positive class",
+    "negative": "Negative class",
+    "missing": "Marker for missing",
     "label": "Label column",
     "score": "Score column",
     "by": "Group by",
     "where": "Add a constraint",
     "every_group": "In every group",
 }
+NO_COLUMNS = "there is no `data`. Give an array instead."
 
 
 def respell(message: str) -> str:
@@ -20,4 +23,5 @@ def respell(message: str) -> str:
     def control(keyword: re.Match[str]) -> str:
         return f"“{CONTROLS.get(keyword[1]) or keyword[1].replace('_', ' ').capitalize()}”"
 
-    return re.sub(r"`([a-z_]+)`", control, message)
+    message = message.replace(NO_COLUMNS, "these scores came without other columns. Type a number.")
+    return re.sub(r"`([a-z_]+)`(?: class\b)?", control, message)
