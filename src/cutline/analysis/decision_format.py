@@ -95,12 +95,12 @@ def checked(content: Any, path: str) -> dict[str, Any]:
     if not isinstance(content, dict) or content.get("format") != FORMAT:
         raise InputError(f"{path} is not a decision file. Give a file that `save` wrote.")
     version = content.get("version")
-    if type(version) is int and version > VERSION:
+    if _is_number(version) and version > VERSION:
         raise InputError(
             f"{path} has format version {version}, from a newer cutline. This one reads up to version {VERSION}: "
             "upgrade cutline."
         )
-    fields = {"version": lambda value: type(value) is int and value == VERSION, **FIELDS}
+    fields = {"version": lambda value: _is_number(value) and value == VERSION, **FIELDS}
     fault = next(_faults(content, fields, ""), None) or _disagreement(content)
     if fault:
         raise InputError(f"The decision file {path} is damaged: {fault}. Restore it, or save the decision again.")
