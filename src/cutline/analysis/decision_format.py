@@ -94,7 +94,7 @@ def checked(content: Any, path: str) -> dict[str, Any]:
     """The content of a decision file, or an error that names what is wrong with it."""
     if not isinstance(content, dict) or content.get("format") != FORMAT:
         raise InputError(f"{path} is not a decision file. Give a file that `save` wrote.")
-    version = content.get("version")
+    version: Any = content.get("version")
     if _is_number(version) and version > VERSION:
         raise InputError(
             f"{path} has format version {version}, from a newer cutline. This one reads up to version {VERSION}: "
