@@ -117,6 +117,9 @@ def test_each_lesson_shows_what_it_says_on_a_small_projector(simulator):
     driving.start_drag(simulator, to=0.55)
     line = simulator.locator(".scores .cut-line").bounding_box()
     assert line["x"] == pytest.approx(driving.spot(simulator, "scores", 0.55)[0], abs=6)
+    simulator.mouse.up()
+    driving.click(simulator, "Jump to best F1")
+    expect(simulator.get_by_role("status")).to_have_count(0)
 
 
 def test_axes_and_bar_heights_redraw_and_still_count_exactly(simulator):
@@ -144,6 +147,7 @@ def test_the_first_screen_fits_and_is_accessible(serve, visit, scheme):
     for part in (".scores", ".matrix", ".metrics", "[data-chart=roc]", "[data-chart=precision-recall]"):
         expect(tab.locator(part)).to_be_in_viewport(ratio=0.999)
     driving.open_panel(tab, "Guide")
+    tab.get_by_role("button", name="Jump to best F1").hover()
     assert driving.violations(tab) == []
 
 

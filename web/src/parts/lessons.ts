@@ -22,7 +22,7 @@ const LESSONS: Lesson[] = [
     title: "Accuracy lies",
     simulation: { quality: 0.3, balance: 0.05, samples: 2000, seed: 0 },
     at: { best: "accuracy" },
-    text: `This is the most accurate threshold there is: about 95% right. Now read the recall. It catches almost no
+    text: `The line starts at the most accurate threshold: about 95% right. Now read the recall. It catches almost no
       positives, and flagging nothing scores about the same, because 95% of cases are negative.`,
   },
   {
@@ -50,19 +50,19 @@ const LESSONS: Lesson[] = [
     title: "Tuning flatters",
     simulation: { quality: 0.3, balance: 0.2, samples: 100, seed: 0 },
     at: { best: "f1" },
-    text: `This threshold has the best F1 on these 100 cases, so it has also picked up their luck. Press Regenerate:
+    text: `The line starts at the best F1 on 100 cases, so it has also picked up their luck. Press Regenerate:
       the measured F1 beats the true one more often than not. “Expected on new data” corrects for that.`,
   },
 ];
 
 function begin(page: Page, { title, simulation, at }: Lesson): void {
   const { source, goal } = page.start.query;
-  Object.assign(page.display, { lesson: title, choosing: false, heights: "counts", axis: "linear" });
   page.change({
     source: { ...source, simulation, dataset: null, model: 0, prevalence: "", volume: "" },
     goal: { ...goal, objective: "best" in at ? at.best : "f1", where: [], guarantee: null, every_group: false },
     ...("best" in at ? { search: true } : { search: false, ...at }),
   });
+  page.show({ lesson: title, choosing: false, heights: "counts", axis: "linear" });
 }
 
 export function lessonButtons(page: Page) {

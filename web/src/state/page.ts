@@ -130,6 +130,7 @@ export class Page {
   change(change: Partial<Query>): void {
     this.query = { ...this.query, ...(change.search && { threshold: this.stop.text }), ...change };
     this.error = undefined;
+    if (change.goal) this.display.lesson = undefined; // its words are about its own goal
     this.ask();
   }
 
