@@ -149,3 +149,11 @@ def test_a_point_carried_to_unlike_data_says_so():
 def test_options_that_cannot_be_honoured_are_refused(options):
     with pytest.raises(cutline.InputError, match=next(iter(options))):
         cutline.evaluate(*gaussian(2, 2), **options)
+
+
+def test_an_overall_capacity_does_not_rank_the_groups(frame):
+    ev = cutline.evaluate("y", "new", data=frame, by="zone")
+    ranked_by = [
+        ev.best("recall", where="flag_rate <= 0.3", every_group=each).by_group().metric_name for each in (False, True)
+    ]
+    assert ranked_by == ["recall", "flag_rate"]

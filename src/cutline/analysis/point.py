@@ -164,8 +164,10 @@ class OperatingPoint:
     def by_group(self, worst: str | None = None) -> GroupMatrices:
         """Each group's matrix at this threshold, worst first by `worst`: the first constraint's metric by default."""
         choice = self.choice
-        if worst is None and choice.where:
-            worst, lowest_first = choice.where[0].metric.name, choice.where[0].is_floor
+        # A capacity for the whole says nothing of how one group fares.
+        limits = [c for c in choice.where if choice.every_group or c.metric.name not in guarantee.FLAG_RATES]
+        if worst is None and limits:
+            worst, lowest_first = limits[0].metric.name, limits[0].is_floor
         else:
             worst = worst or (choice.objective if isinstance(choice.objective, str) else "f1")
             lowest_first = find_metric(worst).higher_is_better

@@ -19,7 +19,7 @@ def as_markdown(summary: Summary, fingerprint: str, command: str) -> str:
         _table(tables.metrics(summary)),
         _text(" ".join(words[key] for key in ("base_rate", "expected", "stability", "test") if words[key])),
         summary["groups"] and f"{_text(words['worst_group'])}\n\n{_table(tables.groups(summary))}",
-        "\n".join(f"- **Warning:** {_text(warning)}" for warning in summary["warnings"]),
+        "\n".join(f"- **Warning:** {_text(warning)}" for warning in words["warnings"]),
         _table(tables.areas(summary)),
         f"Data: {summary['rows']:,} rows, fingerprint `{fingerprint}`. {_text(words['left_out'] or 'None left out.')}",
         f"<details><summary>Methods</summary>\n\n{_text(words['methods'])}\n\n</details>",

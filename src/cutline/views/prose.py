@@ -179,7 +179,8 @@ def on_test(summary: Summary) -> str | None:
     if (test := summary["test"]) is None:
         return None
     figures = [f"{in_a_sentence(name)} is {figure(name, test['point'][name])}" for name in headline_metrics(summary)]
-    return f"On {test['rows']:,} test rows that played no part in the choice, {_listed(figures)}."
+    part = "are the very rows of the choice" if test["same_rows"] else "played no part in the choice"
+    return f"On {test['rows']:,} test rows that {part}, {_listed(figures)}."
 
 
 def constraint_status(verdict: dict[str, Any], summary: Summary, where: str | None = None) -> str:

@@ -29,7 +29,8 @@ def summarise(
     }
     if test is not None:
         summary["warnings"] += [f"In the test data: {warning}" for warning in summary["test"]["warnings"]]
-        if test.rows == ev.rows and test.fingerprint == ev.fingerprint:
+        summary["test"]["same_rows"] = test.rows == ev.rows and test.fingerprint == ev.fingerprint
+        if summary["test"]["same_rows"]:
             summary["warnings"].append("The test data has the very rows that the threshold was chosen on.")
     return summary
 

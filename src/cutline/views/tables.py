@@ -39,7 +39,8 @@ def metrics(summary: Summary, everything: bool = False) -> Grid:
     for name in names:
         if name == "alerts_per_day" and not summary["volume"]:
             continue
-        row = [title(name), figure(name, point[name]), span(name, intervals[name]) if name in intervals else ""]
+        unit = (" a day" if summary["volume"] else " a case") * (name in ("cost", "savings"))
+        row = [title(name) + unit, figure(name, point[name]), span(name, intervals[name]) if name in intervals else ""]
         if validation:
             row.append(figure(name, validation["expected"][name]) if name in validation["expected"] else "")
         if test:
@@ -51,7 +52,9 @@ def metrics(summary: Summary, everything: bool = False) -> Grid:
     methods = ", ".join(
         dict.fromkeys(intervals[name]["method"] for name in names if not math.isnan(point[name]) and name in intervals)
     )
-    note = " ".join([*(f"{name} is undefined: {why}." for name, why in reasons.items()), f"Intervals: {methods}."])
+    note = " ".join(
+        [*(f"{name} is undefined: {why}." for name, why in reasons.items()), f"Interval methods: {methods}."]
+    )
     return Grid(head + ["On test", "95% interval"] * bool(test), rows, note)
 
 
@@ -89,7 +92,7 @@ def groups(summary: Summary, most: int | None = MOST_GROUPS) -> Grid:
     ]
     titles = ["FPR" if name == "fpr" else title(name) for name in (worst, *others)]
     head = [summary["columns"]["by"] or "Group", "TP", "FN", "FP", "TN", titles[0], "95% interval", *titles[1:]]
-    notes = [f"Intervals: {shown[0]['intervals'][worst]['method']}."]
+    notes = [f"Interval method: {shown[0]['intervals'][worst]['method']}."]
     notes += ["A dash is 0/0."] * any(DASH in row[1:] for row in rows)
     if more := len(found["groups"]) - len(shown):
         notes.append(f"{more:,} more groups are not shown.")
