@@ -16,7 +16,7 @@ CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 @cache
 def _pool(_process: int) -> ThreadPoolExecutor:
     """One pool per process id, because a forked child inherits a pool but not its threads."""
-    return ThreadPoolExecutor(CORES, "cutline")
+    return ThreadPoolExecutor(max(CORES - 1, 1), "cutline")  # the caller is the last worker
 
 
 def run_all(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:

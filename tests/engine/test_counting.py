@@ -32,7 +32,8 @@ def test_counts_metrics_and_areas_equal_exact_fractions(any_blocks):
 
 @pytest.mark.parametrize("weighted", [False, True])
 @pytest.mark.parametrize(
-    ("positives", "negatives", "decimals"), [(90_000, 110_000, 16), (500, 150_000, 16), (150_000, 900, 2)]
+    ("positives", "negatives", "decimals"),
+    [(90_000, 110_000, 16), (50_001, 40_000, 3), (50_001, 40_000, 5), (500, 150_000, 16), (150_000, 900, 2)],
 )
 def test_many_blocks_agree_with_scikit_learn(weighted, positives, negatives, decimals):
     labels, scores = gaussian(positives, negatives)

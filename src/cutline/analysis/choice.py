@@ -18,7 +18,7 @@ from cutline.engine.axis import Array, Number
 from cutline.engine.blocks import MASS, Tally
 from cutline.engine.metrics import find_metric
 from cutline.engine.regions import Region, overlap
-from cutline.engine.search import Gauge, maximise, qualifying
+from cutline.engine.search import Found, Gauge, maximise, qualifying
 from cutline.errors import InputError
 
 Objective = str | Cost | Callable[[Any, Any, Any, Any], Any]
@@ -155,9 +155,14 @@ def allowed_region(sample: Sample, choice: Choice) -> Region | None:
     return overlap([constraint_region(samples, constraint, error_rate(choice)) for constraint in choice.where])
 
 
+def optimum(sample: Sample, choice: Choice) -> Found | None:
+    """The sample carries the columns of any cost."""
+    return maximise(sample.ranking, objective_gauge(sample, choice.objective), allowed_region(sample, choice))
+
+
 def search(sample: Sample, choice: Choice) -> Number | None:
-    """The chosen threshold, or None if none qualifies. The sample carries the columns of any cost."""
-    found = maximise(sample.ranking, objective_gauge(sample, choice.objective), allowed_region(sample, choice))
+    """The chosen threshold, or None if none qualifies."""
+    found = optimum(sample, choice)
     return None if found is None else sample.ranking.axis.score(found.key)
 
 

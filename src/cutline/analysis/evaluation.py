@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from cutline.analysis import area_intervals, calibration, cautions
-from cutline.analysis.choice import Choice, Objective, allowed_region, nearest, search
+from cutline.analysis.choice import Choice, Objective, allowed_region, nearest, optimum
 from cutline.analysis.costs import Cost, carrying
 from cutline.analysis.fingerprint import fingerprint
 from cutline.analysis.infeasible import explain
@@ -25,7 +25,7 @@ from cutline.analysis.table import decision_curve, gains, table_parts
 from cutline.engine.areas import Areas, areas, partial_area
 from cutline.engine.axis import Number
 from cutline.engine.blocks import OBSERVATIONS
-from cutline.engine.metrics import METRICS
+from cutline.engine.metrics import METRICS, find_metric
 from cutline.engine.outline import outline_keys
 from cutline.engine.regions import Region
 from cutline.engine.search import maximise
@@ -221,10 +221,13 @@ class Evaluation:
 
     def choose(self, choice: Choice) -> OperatingPoint:
         """`at` or `best`, with the arguments held in a `Choice`."""
-        threshold = choice.threshold
-        if threshold is None and (threshold := search(self.priced(choice.cost), choice)) is None:
+        if choice.threshold is not None:
+            return OperatingPoint(self, choice.threshold, choice, {})
+        if (found := optimum(self.priced(choice.cost), choice)) is None:
             raise explain(self.sample, choice)
-        return OperatingPoint(self, threshold, choice)
+        name = choice.objective
+        known = {name: found.value} if isinstance(name, str) and find_metric(name).higher_is_better else {}
+        return OperatingPoint(self, self.sample.ranking.axis.score(found.key), choice, known)
 
     def match(self, old: OperatingPoint, on: str = "flag_rate") -> OperatingPoint:
         """This model's threshold that comes closest to another's "flag_rate", "fpr" or "recall"."""

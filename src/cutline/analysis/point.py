@@ -7,6 +7,8 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from cutline.analysis import cautions, guarantee, validation
 from cutline.analysis.cases import cases
 from cutline.analysis.choice import Choice, allowed_region, constraint_region, objective_gauge, scopes
@@ -58,8 +60,9 @@ class OperatingPoint:
     lift, lr_positive, lr_negative = _MetricValue(), _MetricValue(), _MetricValue()
     flag_rate, alerts_per_day = _MetricValue(), _MetricValue()
 
-    def __init__(self, evaluation: Evaluation, threshold: Number, choice: Choice) -> None:
-        self.evaluation, self.threshold, self.choice = evaluation, threshold, choice
+    def __init__(self, evaluation: Evaluation, threshold: Number, choice: Choice, known: dict[str, float]) -> None:
+        """`known` holds any metric that the search has already worked out."""
+        self.evaluation, self.threshold, self.choice, self._known = evaluation, threshold, choice, known
         self._sweep = Sweep(evaluation.sample, [threshold], evaluation.priced)
         self._validations: dict[tuple[int, int], validation.Validation] = {}
 
@@ -80,7 +83,7 @@ class OperatingPoint:
     @cached_property
     def counts(self) -> Counts:
         """(tp, fp, fn, tn): sums of any weights, with the negatives rescaled to any prevalence."""
-        return Counts(*(cell.item() for cell in self._sweep.counts))
+        return self._sweep.population.rescale(Counts(*map(np.ndarray.item, self._sweep.mass)))
 
     @property
     def sample(self) -> Counts:
@@ -109,7 +112,11 @@ class OperatingPoint:
 
     def metric(self, name: str) -> float:
         """Any metric by name, such as "f0.5"."""
-        return self._sweep.metric(name).item()
+        metric = find_metric(name)
+        if metric.name in self._known:
+            return self._known[metric.name]
+        with np.errstate(all="ignore"):
+            return float(metric.function(*map(np.float64, self.counts)) * self._sweep.population.unit(metric))
 
     def interval(self, name: str, level: float = 0.95, method: str | None = None) -> Interval:
         """A metric's confidence interval. For a proportion, method="clopper-pearson" gives the exact one."""

@@ -8,6 +8,7 @@ import numpy as np
 from cutline.engine.axis import Array
 from cutline.engine.blocks import MASS, SQUARES, Block, Side, Tally
 from cutline.engine.ranking import Ranking
+from cutline.threads import run_all
 
 
 class Areas(NamedTuple):
@@ -20,9 +21,10 @@ class Steps:
 
     __slots__ = ("first_equal", "past_equal", "starts", "tied")
 
-    def __init__(self, own: Side, other: Side) -> None:
+    def __init__(self, own: Side, other: Side, only_block: bool = False) -> None:
+        """Data of one block would leave a thread idle, so it is worked on in halves."""
         keys, self.starts = own.runs()
-        self.first_equal = _ranks(keys, other.keys)
+        self.first_equal = _ranks(keys, other.keys, in_halves=only_block)
         equal = other.keys.take(self.first_equal, mode="clip") == keys if len(other.keys) else np.zeros(0, np.bool_)
         self.tied = equal.nonzero()[0]
         self.past_equal = other.keys.searchsorted(keys[self.tied], side="right") if len(self.tied) else self.tied
@@ -40,10 +42,16 @@ class Steps:
         return outranking
 
 
-def _ranks(keys: Array, others: Array) -> Array:
+def _ranks(keys: Array, others: Array, in_halves: bool) -> Array:
     """How many of `others` lie below each of `keys`, both sorted."""
     if len(keys) < 2000 or len(others) > 4 * len(keys):
         return others.searchsorted(keys)
+    if in_halves and len(keys) > 20_000:
+        middle = len(keys) // 2
+        below = int(others.searchsorted(keys[middle]))
+        halves = (keys[:middle], others[:below]), (keys[middle:], others[below:])
+        low, high = run_all(lambda half: _ranks(*half, in_halves=False), halves)
+        return np.concatenate((low, high + below))
     # With this many keys, one merge costs less than a search for each.
     ranks = (np.concatenate((keys, others)).argsort(kind="stable") < len(keys)).nonzero()[0]
     ranks -= np.arange(len(keys))
@@ -53,7 +61,7 @@ def _ranks(keys: Array, others: Array) -> Array:
 def areas(ranking: Ranking, negative_scale: float) -> Areas:
     """AUC, with ties as one half, and the step sum of precision over recall."""
     negatives = ranking.totals()[1]
-    parts = ranking.map_placed(_area_sums, (MASS,), negative_scale)
+    parts = ranking.map_placed(_area_sums, (MASS,), negative_scale, ranking.store.size == 1)
     positives, lost_pairs, precision = map(math.fsum, zip(*parts, strict=True))
     pairs = positives * negatives
     return Areas(
@@ -61,27 +69,26 @@ def areas(ranking: Ranking, negative_scale: float) -> Areas:
     )
 
 
-def precision_sum(mass: Array, tp: Array, fp: Array) -> float:
+def precision_sum(mass: Array | None, tp: Array, fp: Array) -> float:
     """Precision, summed over the positives."""
     precision = tp + fp
-    np.divide(tp, precision, out=precision)
-    precision *= mass
-    return float(precision.sum())
+    return _weighted_sum(mass, np.divide(tp, precision, out=precision))
 
 
-def _at_positives(block: Block, outside: Tally) -> tuple[Steps, Array, Array, Array]:
-    """At each distinct key of a positive: the positives' mass there, TP and FP."""
+def _weighted_sum(mass: Array | None, values: Array) -> float:
+    return float(np.add.reduce(values if mass is None else values * mass))
+
+
+def _area_sums(block: Block, outside: Tally, negative_scale: float, only_block: bool) -> tuple[float, float, float]:
     positives, negatives = block
-    steps = Steps(positives, negatives)
-    mass = positives.per_run(MASS, steps.starts).astype(np.float64, copy=False)
-    tp = positives.above(MASS, steps.starts[:-1], float(outside[MASS].tp))
-    return steps, mass, tp, steps.at_or_above(negatives, outside[MASS].fp)
-
-
-def _area_sums(block: Block, outside: Tally, negative_scale: float) -> tuple[float, float, float]:
-    steps, mass, tp, fp = _at_positives(block, outside)
-    lost_pairs = (mass * steps.outranking(block.negatives, outside[MASS].fp, fp)).sum()
-    return mass.sum(), lost_pairs, precision_sum(mass, tp, fp if negative_scale == 1 else fp * negative_scale)
+    steps, higher = Steps(positives, negatives, only_block), outside[MASS]
+    is_plain = not positives.columns and len(steps.starts) > len(positives.keys)  # every step is one row
+    mass = None if is_plain else positives.per_run(MASS, steps.starts).astype(np.float64, copy=False)
+    tp = positives.above(MASS, steps.starts[:-1], float(higher.tp))
+    fp = steps.at_or_above(negatives, higher.fp)
+    lost_pairs = _weighted_sum(mass, steps.outranking(negatives, higher.fp, fp))
+    precision = precision_sum(mass, tp, fp if negative_scale == 1 else fp * negative_scale)
+    return len(tp) if mass is None else mass.sum(), lost_pairs, precision
 
 
 def placement_spread(ranking: Ranking, auc: float) -> tuple[float, float]:

@@ -61,8 +61,11 @@ class Axis:
     def place(self, thresholds: Sequence[Number]) -> tuple[Array, Array]:
         """The key of each threshold, and whether it lies past every key that the type can hold."""
         if not self.is_integer:
-            with np.errstate(over="ignore"):
-                keys = self.keys(np.array(thresholds, np.float64).astype(self.score_type))
+            scores = np.array(thresholds, np.float64)
+            if self.score_type.itemsize < 8:
+                with np.errstate(over="ignore"):
+                    scores = scores.astype(self.score_type).astype(self.key_type)
+            keys = self._turn(scores)
             return keys, keys == np.inf
         limits = np.iinfo(self.key_type)
         whole = math.floor if self.lower_is_positive else math.ceil

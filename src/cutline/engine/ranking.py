@@ -60,7 +60,7 @@ class Ranking:
     def tally(self, thresholds: Sequence[Number], measures: Sequence[str]) -> Tally:
         """Each measure's counts at these thresholds."""
         parts, back = self._ask(_tally_at, thresholds, measures)
-        if len(thresholds) == 1:
+        if isinstance(back, range):
             return parts[0]
         return {
             measure: Counts(*(np.concatenate([part[measure][cell] for part in parts])[back] for cell in range(4)))
@@ -83,11 +83,11 @@ class Ranking:
     ) -> tuple[list[Result], Any]:
         """Send each threshold to the block that holds its nearest flagged key. Also return how to restore the order."""
         keys, past = self.axis.place(thresholds)
-        blocks = self.extents[1, :-1].searchsorted(keys)
-        if len(keys) <= 1:
-            block = int(blocks[0]) if len(keys) else 0
+        if len(keys) <= 1 or self.store.size == 1:
+            block = int(self.extents[1, :-1].searchsorted(keys[0])) if len(keys) and self.store.size > 1 else 0
             jobs = [(block, (self.outside(block, measures), keys, past))]
             return self.store.map_blocks(function, jobs), range(len(keys))
+        blocks = self.extents[1, :-1].searchsorted(keys)
         order = blocks.argsort(kind="stable")
         parts = np.split(order, run_starts(blocks[order])[1:-1])
         jobs = [(int(blocks[p[0]]), (self.outside(blocks[p[0]], measures), keys[p], past[p])) for p in parts]
@@ -113,7 +113,10 @@ def _totals(block: Block, measure: str) -> tuple[Any, Any]:
 
 
 def _positions(block: Block, keys: Array, past: Array) -> list[Array]:
-    return [np.where(past, len(side), side.keys.searchsorted(keys)) for side in block]
+    positions = [block.positives.keys.searchsorted(keys), block.negatives.keys.searchsorted(keys)]
+    if np.count_nonzero(past):
+        positions[0][past], positions[1][past] = map(len, block)
+    return positions
 
 
 def _tally_at(block: Block, outside: Tally, keys: Array, past: Array) -> Tally:

@@ -26,7 +26,7 @@ class Gauge:
     """Something to maximise or to keep above a floor. NaN means undefined, which never wins and never qualifies."""
 
     function: Callable[[Tally], Array]
-    measures: tuple[str, ...] = (MASS,)
+    measures: tuple[str, ...] = (MASS,)  # always with MASS among them
     monotone: bool = True  # in TP and in FP, one at a time
     peaks_at_positives: bool = False  # flagging one more negative never raises it
     scale: float | None = 1.0  # the size of ordinary values; None to take it from the values seen
@@ -122,7 +122,7 @@ def _contenders(
     block: Block, outside: Tally, gauge: Gauge, region: Region | None, floor: float
 ) -> tuple[list[Found], float]:
     """The block's thresholds that could win, in rising order, and the size of its values up to 1."""
-    is_top = not any(counts.tp or counts.fp for counts in outside.values())
+    is_top = not (outside[MASS].tp or outside[MASS].fp)
     nothing = None
     if gauge.monotone and block.rows > WORTH_NARROWING:
         if is_top:
