@@ -9,5 +9,6 @@ def any_blocks(request, monkeypatch):
     if request.param == "many blocks":
         monkeypatch.setattr(blocks, "BLOCK_ROWS", 6)
         monkeypatch.setattr(sorting, "CHUNK_ROWS", 8)
+        monkeypatch.setattr(sorting, "FEW_ROWS", 4)
         monkeypatch.setattr(search, "SPARSE_STEP", 2)
         monkeypatch.setattr(search, "WORTH_NARROWING", 3)

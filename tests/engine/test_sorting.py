@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
+import cutline
 from cutline import threads
-from cutline.engine.sorting import sort_order
+from cutline.engine.sorting import NUMBERED, ROW, sorted_side
 
 RANDOM = np.random.default_rng(0)
 NORMAL = RANDOM.normal(size=20_000)
@@ -21,11 +22,26 @@ NORMAL = RANDOM.normal(size=20_000)
         RANDOM.integers(0, 2**64, 20_000, dtype=np.uint64),
     ],
 )
-def test_the_packed_sort_mends_keys_that_differ_only_in_their_last_bits(keys):
-    order, ordered = sort_order(keys)
+def test_the_packed_sort_mends_keys_that_differ_only_in_their_last_bits(keys, any_blocks):
+    side = sorted_side(keys, NUMBERED)
+    order, ordered = side.columns[ROW], side.keys
     assert np.array_equal(ordered, np.sort(keys))
     assert np.array_equal(keys[order], ordered)
     assert np.array_equal(np.sort(order), np.arange(len(keys)))
+
+
+@pytest.mark.parametrize("score_type", [np.float64, np.float32, np.int64])
+@pytest.mark.parametrize("lower_is_positive", [False, True])
+def test_weights_stay_with_their_rows_through_near_ties_in_strided_arrays(score_type, lower_is_positive):
+    random, rows = np.random.default_rng(1), 300_000
+    labels, weights = random.random(rows) < 0.4, random.integers(1, 9, 2 * rows).astype(float)[::2]
+    steps = random.integers(0, 1 << 22, 2 * rows)
+    scores = (steps + 2**60 if score_type is np.int64 else 1 + steps * np.finfo(score_type).eps).astype(score_type)[::2]
+    ev = cutline.evaluate(labels, scores, weights=weights, lower_is_positive=lower_is_positive)
+    for threshold in scores[:20].tolist():
+        flagged = scores <= threshold if lower_is_positive else scores >= threshold
+        point = ev.at(threshold)
+        assert (point.tp, point.fp) == (weights[flagged & labels].sum(), weights[flagged & ~labels].sum())
 
 
 def test_threads_keep_order_nest_and_pass_errors_on():

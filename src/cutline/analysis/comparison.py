@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import overload
+from itertools import product
+from typing import Any, overload
 
 import numpy as np
 
@@ -13,10 +15,10 @@ from cutline.analysis.groups import sum_cells
 from cutline.analysis.intervals import Interval, confidence, z_score
 from cutline.analysis.point import OperatingPoint
 from cutline.analysis.result import Result
-from cutline.engine.areas import Steps
-from cutline.engine.axis import Array, Axis
+from cutline.engine.areas import placements
+from cutline.engine.axis import Array
 from cutline.engine.blocks import MASS, OBSERVATIONS, SQUARES, Side, measure_values
-from cutline.engine.sorting import measure_columns, sort_order
+from cutline.engine.sorting import NUMBERED, ROW, measure_columns, sort_rows
 from cutline.errors import InputError
 from cutline.sources import Rows
 from cutline.threads import run_all
@@ -143,32 +145,34 @@ def _paired_variance(first: Evaluation, second: Evaluation) -> float:
     sizes, totals = first.sample.ranking.totals(OBSERVATIONS), first.sample.ranking.totals()
     if min(sizes) < 2:
         return math.nan
-    one, other = (_placements(rows, ev.sample.store.axis) for rows, ev in zip(pair, (first, second), strict=True))
-    squares = measure_values(measure_columns(pair[0], {}), SQUARES)
-    variance = 0.0
-    for side, mask in enumerate((pair[0].is_positive, ~pair[0].is_positive)):
-        mean = (first.auc - second.auc) * (1 if side else -1)
-        spread = np.square((one[side] - other[side]) / totals[1 - side] - mean)
-        summed = (spread if squares is None else spread * squares[mask]).sum()
-        variance += float(summed) / totals[side] / totals[side] * sizes[side] / (sizes[side] - 1)
-    return variance
+    placed = np.empty(len(pair[0].scores))
+
+    def remember(own: int, side: Side, outranked: Array) -> None:
+        placed[side.columns[ROW]] = outranked
+
+    def spread(own: int, side: Side, outranked: Array) -> float:
+        mean = (first.auc - second.auc) * (1 if own else -1)
+        squared = np.square((placed[side.columns[ROW]] - outranked) / totals[1 - own] - mean)
+        squares = measure_values(side.columns, SQUARES)
+        summed = (squared if squares is None else squared * squares).sum()
+        return float(summed) / totals[own] / totals[own] * sizes[own] / (sizes[own] - 1)
+
+    _map_placements(remember, first, pair[0])
+    return math.fsum(_map_placements(spread, second, pair[1]))
 
 
-def _placements(rows: Rows, axis: Axis) -> list[Array]:
-    """For the rows of each class, in their own order: the mass of the other class that outranks them."""
-    mass = measure_values(measure_columns(rows, {}), MASS)
-    masks = rows.is_positive, ~rows.is_positive
-    orders, keys = zip(*run_all(lambda mask: sort_order(axis.keys(rows.scores.compress(mask))), masks), strict=True)
-    sides = [Side(keys[i], {} if mass is None else {MASS: mass.compress(masks[i])[orders[i]]}) for i in (0, 1)]
+def _map_placements(function: Callable[[int, Side, Array], Any], ev: Evaluation, rows: Rows) -> list[Any]:
+    """Call `function` with each class of each block, its rows numbered, and the other class's mass above each row."""
+    ranking = ev.sample.ranking
+    blocks = sort_rows(rows, ranking.axis, {**measure_columns(rows, {}), **NUMBERED}).split()
 
-    def of(side: int) -> Array:
-        other = sides[1 - side]
-        steps = Steps(sides[side], other)
-        placed = np.empty(len(orders[side]))
-        placed[orders[side]] = steps.outranking(other, 0, steps.at_or_above(other, 0)).repeat(np.diff(steps.starts))
-        return placed
+    def of(job: tuple[int, int]) -> Any:
+        index, own = job
+        outranked, starts = placements(blocks[index], ranking.outside(index, (MASS,)), own)
+        is_tied = len(outranked) < starts[-1]
+        return function(own, blocks[index][own], outranked.repeat(np.diff(starts)) if is_tied else outranked)
 
-    return run_all(of, (0, 1))
+    return run_all(of, list(product(range(len(blocks)), (0, 1))))
 
 
 def _compare_points(first: OperatingPoint, second: OperatingPoint, level: float) -> PointComparison:

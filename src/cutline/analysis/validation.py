@@ -18,7 +18,7 @@ from cutline.analysis.sample import Population, Sample
 from cutline.engine.axis import Array, Axis, Number
 from cutline.engine.blocks import MASS, Counts, Tally, measure_values
 from cutline.engine.metrics import METRICS, find_metric
-from cutline.engine.sorting import measure_columns, sort_order
+from cutline.engine.sorting import NUMBERED, ROW, measure_columns, sort_rows
 from cutline.engine.store import MemoryStore, take
 from cutline.sources import Rows
 
@@ -94,9 +94,9 @@ def validate(sample: Sample, choice: Choice, threshold: Number, resamples: int, 
     store = sample.store.in_memory("Validation")
     measures = choice.cost.all_measures if choice.cost else (MASS,)
     # Drawing from sorted rows makes the result independent of the order in which they came.
-    order = sort_order(store.axis.keys(store.rows.scores))[0]
-    order = order[(~store.rows.is_positive[order]).argsort(kind="stable")]
-    rows, amounts = take(store.rows, order), {name: column[order] for name, column in store.amounts.items()}
+    rows = store.rows
+    order = np.concatenate([side.columns[ROW] for side in sort_rows(rows, store.axis, NUMBERED)])
+    rows, amounts = take(rows, order), {name: column[order] for name, column in store.amounts.items()}
     rows = rows if choice.every_group else replace(rows, groups=None, group_names=())
     classes = slice(0, len(store.whole.positives)), slice(len(store.whole.positives), len(order))
     left_out, positions = _LeftOut(rows, store.axis), np.arange(len(order))

@@ -15,7 +15,7 @@ from cutline.engine.store import take
 from cutline.sources import Request, Rows
 from cutline.sources.checks import Findings, markers_of, sift
 from cutline.sources.frames import Arrays
-from cutline.sources.groups import number_groups, present_values
+from cutline.sources.groups import number_groups
 from cutline.sources.others import Others
 from cutline.sources.reading import Plan, load_columns
 
@@ -76,7 +76,7 @@ def _read(recipe: Recipe, number: int, piece: Any) -> tuple[Rows, Findings, list
             rows.groups, rows.group_names = groups, recipe.group_names
         else:
             rows = take(rows, np.flatnonzero(groups == recipe.group))
-    return rows, findings, [] if by is None or recipe.group_names else present_values(by)
+    return rows, findings, [] if by is None or recipe.group_names else by.values
 
 
 def sort_piece(recipe: Recipe, file: SpillFile | None, number: int, piece: Any) -> Run:

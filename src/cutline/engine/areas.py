@@ -99,14 +99,20 @@ def placement_spread(ranking: Ranking, auc: float) -> tuple[float, float]:
     return positives, negatives
 
 
+def placements(block: Block, outside: Tally, own: int) -> tuple[Array, Array]:
+    """For each distinct key of one class, the mass of the other class that outranks it; and the keys' `run_starts`."""
+    other, higher = block[1 - own], outside[MASS][1 - own]
+    steps = Steps(block[own], other)
+    return steps.outranking(other, higher, steps.at_or_above(other, higher)), steps.starts
+
+
 def _placement_sums(block: Block, outside: Tally, totals: tuple[Any, Any], auc: float) -> list[float]:
     sums = []
     for own, other, mean in ((0, 1, 1 - auc), (1, 0, auc)):
-        steps, higher = Steps(block[own], block[other]), outside[MASS][other]
-        spread = steps.outranking(block[other], higher, steps.at_or_above(block[other], higher))
+        spread, starts = placements(block, outside, own)
         spread -= mean * totals[other]
         spread *= spread
-        spread *= block[own].per_run(SQUARES, steps.starts)
+        spread *= block[own].per_run(SQUARES, starts)
         sums.append(float(spread.sum()) / totals[other] / totals[other])
     return sums
 

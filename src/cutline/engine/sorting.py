@@ -1,16 +1,22 @@
 """From rows to one sorted block. Values are sorted, not rows, because that is NumPy's vectorised sort."""
 
-from collections.abc import Mapping
-from itertools import accumulate
+from collections.abc import Callable, Mapping
+from itertools import accumulate, pairwise
+from typing import Any
 
 import numpy as np
 
 from cutline.engine.axis import Array, Axis
-from cutline.engine.blocks import MASS, OBSERVATIONS, Block, Side
+from cutline.engine.blocks import MASS, OBSERVATIONS, Block, Side, run_starts
 from cutline.sources.rows import Rows
 from cutline.threads import CORES, run_all
 
 CHUNK_ROWS = 1 << 16
+FEW_ROWS = 1 << 13  # up to here, `argsort` is quicker than tags
+
+Columns = Mapping[str, Array | None]  # None stands for each row's number
+ROW = "row"
+NUMBERED: Columns = {ROW: None}
 
 
 def chunks(rows: int) -> list[slice]:
@@ -27,70 +33,109 @@ def measure_columns(rows: Rows, amounts: Mapping[str, Array]) -> dict[str, Array
     return columns | {name: amount if mass is None else amount * mass for name, amount in amounts.items()}
 
 
-def sort_rows(rows: Rows, axis: Axis, columns: Mapping[str, Array]) -> Block:
+def sort_rows(rows: Rows, axis: Axis, columns: Columns) -> Block:
     """Split the rows by class and sort each class by key, taking `columns` along."""
-    keys = _by_class(rows.is_positive, rows.scores, axis)
+
+    def keys_in(chunk: slice) -> Array:
+        return axis.keys(rows.scores[chunk])
+
+    def keys_of(order: Array) -> Array:
+        return axis.keys(_gather(rows.scores, order))
+
     if not columns:
+        keys = _by_class(rows.is_positive, keys_in, axis.key_type)
         _sort_in_place(keys)
         return Block(Side(keys[0], {}), Side(keys[1], {}))
-    parts = {name: _by_class(rows.is_positive, column) for name, column in columns.items()}
-    return Block(*run_all(lambda side: sorted_side(keys[side], {n: part[side] for n, part in parts.items()}), (0, 1)))
+    if len(rows.scores) <= FEW_ROWS:
+        members = rows.is_positive.nonzero()[0], (~rows.is_positive).nonzero()[0]
+        return Block(*(_in_order(each[keys_of(each).argsort()], keys_of, columns) for each in members))
+    row_bits = _row_bits(len(rows.scores))
+    tags = _by_class(rows.is_positive, lambda chunk: _tags(keys_in(chunk), chunk.start, row_bits), np.dtype(np.int64))
+    _sort_in_place(tags)
+    return Block(*(_fetch(side, row_bits, keys_of, columns) for side in tags))
 
 
-def sorted_side(keys: Array, columns: Mapping[str, Array]) -> Side:
-    """Sort keys in any order, taking `columns` along."""
-    order, keys = sort_order(keys)
-    return Side(keys, {name: _gather(column, order) for name, column in columns.items()})
-
-
-def sort_order(keys: Array) -> tuple[Array, Array]:
-    """The order that sorts `keys`, and the sorted keys.
-
-    Each row's number rides in the last bits of its key through a plain sort, which is three times as fast as
-    `argsort`. The few keys that differed only in those bits are then put right.
-    """
-    if len(keys) <= CHUNK_ROWS // 16:
-        order = keys.argsort()
-        return order, keys[order]
-    row_bits = (1 << len(keys).bit_length()) - 1
-    packed = np.empty(len(keys), np.int64)
+def sorted_side(keys: Array, columns: Columns) -> Side:
+    """Sort the keys of one class, taking `columns` along."""
+    row_bits, tags = _row_bits(len(keys)), np.empty(len(keys), np.int64)
     for chunk in chunks(len(keys)):
-        bits = packed[chunk]
-        np.add(keys[chunk], 0.0, out=bits.view(np.float64))
-        bits ^= (bits >> 63) & np.iinfo(np.int64).max  # negative floats now order as integers too
-        bits &= ~row_bits
-        bits |= np.arange(chunk.start, chunk.start + len(bits))
-    _sort_in_place([packed])
-    order = packed & row_bits
-    keys = _gather(keys, order)
-    clashes = np.unique(packed[:-1][keys[1:] < keys[:-1]] & ~row_bits)
-    starts = packed.searchsorted(clashes)
-    lengths = packed.searchsorted(clashes | row_bits, side="right") - starts
+        tags[chunk] = _tags(keys[chunk], chunk.start, row_bits)
+    _sort_in_place([tags])
+    return _fetch(tags, row_bits, keys.take, columns)
+
+
+def _row_bits(rows: int) -> int:
+    return (1 << rows.bit_length()) - 1
+
+
+def _tags(keys: Array, first_row: int, row_bits: int) -> Array:
+    """Integers that order as the keys do, but whose last bits are the row's number.
+
+    A plain sort of these is three times as fast as `argsort`.
+    """
+    tags = np.add(keys, 0.0, dtype=np.float64).view(np.int64)
+    tags ^= (tags >> 63) & np.iinfo(np.int64).max  # negative floats now order as integers too
+    tags &= ~row_bits
+    tags |= np.arange(first_row, first_row + len(tags))
+    return tags
+
+
+def _in_order(order: Array, keys_of: Callable[[Array], Array], columns: Columns) -> Side:
+    return Side(keys_of(order), {name: _gather(column, order) for name, column in columns.items()})
+
+
+def _gather(column: Array | None, order: Array) -> Array:
+    if column is None:
+        return order
+    # `take` is the quicker, but it would first copy the whole of a strided array.
+    return column.take(order) if column.flags.c_contiguous and column.flags.aligned else column[order]
+
+
+def _fetch(tags: Array, row_bits: int, keys_of: Callable[[Array], Array], columns: Columns) -> Side:
+    """The rows that sorted tags name. Keys of the same width overwrite the tags, because fresh memory is slow."""
+    empty = _in_order(tags[:0], keys_of, columns)
+    keys = tags.view(empty.keys.dtype) if empty.keys.itemsize == 8 else np.empty(len(tags), empty.keys.dtype)
+    side = Side(keys, {name: np.empty(len(tags), column.dtype) for name, column in empty.columns.items()})
+
+    def fill(part: slice) -> None:
+        order = tags[part] & row_bits
+        found = keys_of(order)
+        _mend(tags[part], row_bits, found, order)
+        keys[part] = found
+        for name, column in columns.items():
+            side.columns[name][part] = _gather(column, order)
+
+    # Tags that differ only in their last bits stay in one part, so that each part can be mended alone.
+    starts = np.unique(tags.searchsorted(tags[::CHUNK_ROWS] & ~row_bits)).tolist()
+    run_all(fill, [slice(start, stop) for start, stop in pairwise([*starts, len(tags)])])
+    return side
+
+
+def _mend(tags: Array, row_bits: int, keys: Array, order: Array) -> None:
+    """Put right the few keys that differed only in the bits that their tags gave to the row's number."""
+    clashes = tags[:-1][keys[1:] < keys[:-1]] & ~row_bits
+    clashes = clashes[run_starts(clashes)[:-1]]
+    starts = tags.searchsorted(clashes)
+    lengths = tags.searchsorted(clashes | row_bits, side="right") - starts
     misplaced = np.arange(lengths.sum()) + np.repeat(starts - lengths.cumsum() + lengths, lengths)
     mended = misplaced[keys[misplaced].argsort()]
     keys[misplaced], order[misplaced] = keys[mended], order[mended]
-    return order, keys
 
 
-def _gather(values: Array, order: Array) -> Array:
-    gathered = np.empty(len(order), values.dtype)
-    run_all(lambda chunk: values.take(order[chunk], out=gathered[chunk], mode="clip"), chunks(len(order)))
-    return gathered
-
-
-def _by_class(is_positive: Array, values: Array, axis: Axis | None = None) -> list[Array]:
-    """Fresh arrays of the positives' and the negatives' values, which are keys if an axis is given."""
-    if len(values) <= 3 * CHUNK_ROWS:
-        values = axis.keys(values) if axis else values
+def _by_class(is_positive: Array, values_of: Callable[[slice], Array], dtype: np.dtype[Any]) -> list[Array]:
+    """Fresh arrays of the positives' and the negatives' values."""
+    size = len(is_positive)
+    if size <= 3 * CHUNK_ROWS:
+        values = values_of(slice(0, size))
         return [values.compress(is_positive), values.compress(~is_positive)]
-    slices = chunks(len(values))
+    slices = chunks(size)
     before = [0, *accumulate(int(np.count_nonzero(is_positive[chunk])) for chunk in slices)]
-    both = np.empty(len(values), axis.key_type if axis else values.dtype)
+    both = np.empty(size, dtype)
     positives, negatives = both[: before[-1]], both[before[-1] :]
 
     def fill(index: int) -> None:
         chunk = slices[index]
-        part = axis.keys(values[chunk]) if axis else values[chunk]
+        part = values_of(chunk)
         for side, mask, start in (
             (positives, is_positive[chunk], before[index]),
             (negatives, ~is_positive[chunk], chunk.start - before[index]),

@@ -31,6 +31,11 @@ class Categories(NamedTuple):
             return self.codes if chosen[1] else ~self.codes
         return self.translate(np.array(chosen))
 
+    def only(self, kept: NDArray[np.bool_]) -> Categories:
+        """The rows that are marked in `kept`, and the values that are left among them."""
+        left = as_categories(self.codes[kept], "codes")
+        return Categories(left.codes, [self.values[code] for code in left.values])
+
     def translate(self, lookup: NDArray[Any]) -> NDArray[Any]:
         """Give each row the entry of `lookup` for its value."""
         result = np.empty(len(self.codes), lookup.dtype)

@@ -167,7 +167,7 @@ def sift(columns: Columns, request: Request) -> Sifted:
         [keep(scores.values, kept) for _, scores in columns.scores],
         columns.weights and keep(columns.weights.values, kept).astype(np.float64, copy=False),
         columns.counts and keep(columns.counts.values, kept).astype(np.int64, copy=False),
-        columns.by and Categories(keep(columns.by.codes, kept), columns.by.values),
+        columns.by if columns.by is None or kept is None else columns.by.only(kept),
         kept,
         findings,
     )

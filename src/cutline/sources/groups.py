@@ -31,11 +31,6 @@ def sorted_names(values: Iterable[Any]) -> tuple[Any, ...]:
     return tuple(sorted(names, key=lambda name: (0, name) if isinstance(name, Real) else (1, str(name))))
 
 
-def present_values(by: Categories) -> list[Any]:
-    """The values that are left after rows were dropped."""
-    return [by.values[code] for code in as_categories(by.codes, "by").values]
-
-
 def number_groups(by: Categories, names: tuple[Any, ...]) -> NDArray[np.unsignedinteger[Any]]:
     position = {name: index for index, name in enumerate(names)}
     lookup = [position.get(group_name(value), 0) for value in by.values]

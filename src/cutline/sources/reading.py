@@ -9,7 +9,7 @@ import numpy as np
 from cutline.errors import InputError
 from cutline.sources.categories import as_categories
 from cutline.sources.checks import Columns, all_finite, conclude, markers_of, rule_of, sift
-from cutline.sources.groups import as_groups, number_groups, present_values, sorted_names
+from cutline.sources.groups import as_groups, number_groups, sorted_names
 from cutline.sources.names import find_column, matching_columns
 from cutline.sources.numbers import Context, as_numbers
 from cutline.sources.opening import open_table
@@ -56,7 +56,7 @@ def read_models(request: Request, scores: Sequence[Any]) -> list[Rows]:
     conclude(findings, request, columns.origin)
     if plan.score_was_found:
         refuse_two_valued(values[0], plan.scores[0])
-    names = () if by is None else sorted_names(present_values(by))
+    names = () if by is None else sorted_names(by.values)
     groups = None if by is None else number_groups(by, names)
     others = Others(table, findings.total, kept, markers, index)
     origins = [columns.origin] + [replace(columns.origin, score=name) for name, _ in columns.scores[1:]]
