@@ -100,6 +100,7 @@ def test_a_damaged_address_opens_the_default_and_says_so(serve, visit):
 
 def test_each_lesson_shows_what_it_says_on_a_small_projector(simulator):
     simulator.set_viewport_size({"width": 1280, "height": 720})
+    simulator.add_style_tag(content='.cutline { font-family: "DejaVu Sans", Verdana !important }')  # the widest
     lessons = {
         "Precision or recall": lambda at: at("precision") > 0.95 and at("recall") < 0.5,
         "Accuracy lies": lambda at: 0.94 < at("accuracy") < 0.96 and at("recall") < 0.1,
