@@ -60,6 +60,14 @@ def test_truncated_files_are_named(tmp_path, form):
         read(Request("label", "score", path))
 
 
+@pytest.mark.parametrize("lead", ["// exported today", "```json"])
+@pytest.mark.parametrize("text", [FRAME.write_json(), FRAME.write_ndjson()])
+def test_a_line_before_json_is_named(tmp_path, lead, text):
+    (path := tmp_path / "a.json").write_text(f"{lead}\n{text}")
+    with pytest.raises(InputError, match=f"Line 1 of .* is not valid JSON at .*{lead[-4:]}"):
+        read(Request(data=path))
+
+
 def test_json_lines_are_not_typed_from_their_first_rows(tmp_path):
     (path := tmp_path / "a.jsonl").write_text('{"y":0,"s":0}\n' * 5000 + '\n{"y":1,"s":0.5}\n{"y":1,"s":NaN}\n')
     assert read(Request("y", "s", path, drop_missing=True)).scores[-1] == 0.5

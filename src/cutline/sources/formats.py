@@ -24,12 +24,15 @@ SIGNATURES = {
 }
 # A byte-order mark, and the zeros of UTF-16, may come before and between the opening characters.
 JSON_START = re.compile(rb'[\s\0\xef\xbb\xbf\xfe\xff]*(\{[\s\0]*["}]|\[[\s\0]*[\[\]{])')
+JSON_NAME = re.compile(r"\.(json|jsonl|ndjson)(\.gz)?$", re.IGNORECASE)
 
 
 def kind_of(file: File) -> str:
     start = file.head(1024)
     binary = next((kind for signature, kind in SIGNATURES.items() if start.startswith(signature)), None)
-    return binary or ("JSON" if JSON_START.match(start) else "delimited")
+    # JSON after a comment or a code fence is still JSON, and its parser can name the line to delete.
+    is_json = JSON_START.search(start) if JSON_NAME.search(file.name) else JSON_START.match(start)
+    return binary or ("JSON" if is_json else "delimited")
 
 
 def open_files(data: Any, sheet: str | int | None, markers: tuple[str, ...]) -> Table:

@@ -17,6 +17,7 @@ from cutline.sources.frames import Query, rows_at
 from cutline.sources.memory import require_memory
 from cutline.sources.storage import File, as_utf8, is_utf8
 from cutline.sources.table import SAMPLE_ROWS, Sample, Table
+from cutline.sources.wording import quote
 
 GROWTH = 15  # from a document to its Python objects
 DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
@@ -49,8 +50,10 @@ def _parse(text: bytes, file: File, line: int) -> Any:
     try:
         return DECODER.decode(text.decode("utf-8-sig", errors="replace"))
     except json.JSONDecodeError as error:
+        rest = error.doc[error.pos : error.pos + 200].partition("\n")[0]
         raise InputError(
-            f"Line {line + error.lineno - 1} of {file.name} is not valid JSON ({error.msg}). "
+            f"Line {line + error.lineno - 1} of {file.name} is not valid JSON at {quote(rest) if rest else 'its end'} "
+            f"({error.msg}). "
             "Correct it; if it is the last line, the file may be truncated."
         ) from error
     except RecursionError as error:
