@@ -106,15 +106,23 @@ def against_mapie(shape, positives, constraint, repeats):
 
 
 def optimism(shape, base_rate, repeats, resamples=200):
-    """The mean error of best F1 on 100 rows, in the sample and as `expected`."""
+    """The mean error of best F1 on 100 rows, in the sample and as `expected`, and the larger standard error.
+
+    Much of each error is the luck of the sample. F1 at one fixed threshold shares that luck and has a known mean, so
+    taking its deviation off leaves the mean errors as they are and sharpens them (a control variate).
+    """
     population, random = POPULATIONS[shape], np.random.default_rng(4)
+    fixed = max(np.arange(0, 5, 0.125), key=lambda threshold: population.metric("f1", threshold, base_rate))
+    cells = np.random.default_rng(6).multinomial(100, population.cells(fixed, base_rate), 10**6)
+    usual = np.nanmean(METRICS["f1"].function(*cells.T))
     errors = []
     for _ in range(repeats):
         labels = random.random(100) < base_rate
-        point = cutline.evaluate(labels, population.scores(random, labels)).best("f1")
+        ev = cutline.evaluate(labels, population.scores(random, labels))
+        point, luck = ev.best("f1"), ev.at(fixed).f1 - usual
         truth = population.metric("f1", point.threshold, base_rate)
-        errors.append([point.f1 - truth, point.validate(resamples).expected["f1"] - truth])
-    return np.nanmean(errors, axis=0)
+        errors.append(np.array([point.f1, point.validate(resamples).expected["f1"]]) - truth - luck)
+    return *np.nanmean(errors, axis=0), np.nanstd(errors, axis=0).max() / repeats**0.5
 
 
 def broken_checks(shape, design, positives, repeats):
@@ -168,11 +176,11 @@ def report_mapie(repeats=200):
 
 
 def report_optimism(repeats=3000):
-    start_table("Best F1 on 100 rows", "In-sample error", "Error of expected", "Removed")
-    for (shape, rate, _), (raw, left) in in_parallel(
-        optimism, list(product(POPULATIONS, (0.2, 0.5), [repeats]))
-    ).items():
-        print_row(f"{shape}, {rate:.0%} positive", f"{raw:+.4f}", f"{left:+.4f}", f"{1 - abs(left) / raw:.0%}")
+    start_table("Best F1 on 100 rows", "In-sample error", "Error of expected", "Standard error", "Removed")
+    results = in_parallel(optimism, list(product(POPULATIONS, (0.2, 0.5), [repeats])))
+    for (shape, rate, _), (raw, left, error) in results.items():
+        cells = f"{raw:+.4f}", f"{left:+.4f}", f"{error:.4f}", f"{1 - abs(left) / raw:.0%}"
+        print_row(f"{shape}, {rate:.0%} positive", *cells)
 
 
 def report_checks(repeats=1000):

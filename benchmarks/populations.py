@@ -25,11 +25,14 @@ class Population:
         cuts = np.ceil(thresholds) if self.grades else thresholds
         return self.positive.sf(cuts), self.negative.sf(cuts)
 
-    def metric(self, name, thresholds, base_rate=BASE_RATE):
+    def cells(self, thresholds, base_rate):
+        """The true shares of TP, FP, FN and TN."""
         recall, fpr = self.flagged(np.asarray(thresholds, float))
-        cells = base_rate * recall, (1 - base_rate) * fpr, base_rate * (1 - recall), (1 - base_rate) * (1 - fpr)
+        return base_rate * recall, (1 - base_rate) * fpr, base_rate * (1 - recall), (1 - base_rate) * (1 - fpr)
+
+    def metric(self, name, thresholds, base_rate=BASE_RATE):
         with np.errstate(all="ignore"):
-            return METRICS[name].function(*cells)
+            return METRICS[name].function(*self.cells(thresholds, base_rate))
 
     @cached_property
     def _curve(self):

@@ -35,7 +35,7 @@ def test_guarantees_hold_where_a_plain_choice_often_fails(shape, design, constra
 
 
 def test_expected_removes_most_of_the_optimism():
-    in_sample, expected = evidence.optimism("Gaussian", 0.2, 150, resamples=40)
+    in_sample, expected, _ = evidence.optimism("Gaussian", 0.2, 150, resamples=40)
     assert in_sample > 0.03 and abs(expected) < 0.4 * in_sample
 
 
