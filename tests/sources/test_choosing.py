@@ -27,6 +27,13 @@ AGES = RANDOM.integers(20, 80, 200)
         ({"kind": WORDS, "p_ham": 1 - P, "p_spam": P}, {"positive": "spam"}, ("kind", "p_spam")),
         ({"kind": WORDS, "p_not_spam": 1 - P, "p_spam": P}, {"positive": "spam"}, ("kind", "p_spam")),
         ({"kind": WORDS, "male": AGES % 2, "score": P}, {"positive": "spam"}, ("kind", "score")),
+        ({"label": HARD, "score": P}, {}, ("label", "score")),
+        ({"y_true": HARD, "male": AGES % 2, "score": P}, {}, ("y_true", "score")),
+        ({"label": Y, "score_id": IDS, "output": P}, {}, ("label", "output")),
+        ({"label": Y, "prediction_timestamp": 1.7e9 + P, "output": P}, {}, ("label", "output")),
+        ({"label": Y, "score_date": [f"{age % 28 + 1}.03.2024" for age in AGES], "output": P}, {}, ("label", "output")),
+        ({"label": Y, "age": AGES, "risk_10_year": P}, {}, ("label", "risk_10_year")),
+        ({"label": Y, "pred": HARD, "score": 0.5 + P / 2}, {}, ("label", "score")),
     ],
 )
 def test_clear_columns_are_found(table, options, expected):
@@ -47,6 +54,8 @@ def test_clear_columns_are_found(table, options, expected):
         ({"label": Y, "prob_0": 1 - P}, {}),
         ({"label": WORDS, "p_ham": 1 - P}, {"positive": "spam"}),
         ({"label": Y, "confidence": np.maximum(P, 1 - P)}, {}),
+        ({"target": Y, "prediction_label": HARD, "prediction_score": np.maximum(P, 1 - P)}, {}),
+        ({"is_spam": Y, "label": HARD, "score": P}, {}),
         ({"label": Y, "score_0": P, "score_1": P**2}, {}),
         ({"label": Y, "target": AGES % 2, "score": P}, {}),
         ({"label": np.tile(Y, 10), "x": np.tile(HARD, 10)}, {}),
@@ -63,3 +72,22 @@ def test_the_error_lists_candidates_and_suggests_options_that_work():
         read(Request(data=table))
     assert caught.value.suggestion == {"label": "kind", "score": "p_ham", "positive": "ham"}
     assert read(Request(data=table, **caught.value.suggestion)).is_positive.sum() == 200 - Y.sum()
+
+
+def test_the_error_says_why_a_well_named_column_was_passed_over():
+    with pytest.raises(InputError, match="A threshold reproduces 'class'") as caught:
+        read(Request(data={"class": HARD, "is_fraud": Y, "score": P}))
+    assert caught.value.suggestion == {"label": "is_fraud"}
+    with pytest.raises(InputError, match="confidence in the predicted class") as caught:
+        read(Request(data={"label": Y, "pred_label": HARD, "score": np.maximum(P, 1 - P)}))
+    assert not caught.value.suggestion
+    with pytest.raises(InputError, match=r"first row holds '1', 'tensor\(0.9\)'"):
+        read(Request(data={"label": [1, 0, 1], "score": ["tensor(0.9)", "tensor(0.2)", "tensor(0.6)"]}))
+
+
+@pytest.mark.parametrize(("column", "option"), [("COUNT(*)", "counts"), ("n", "counts"), ("sample_weight", "weights")])
+def test_an_unused_column_of_sizes_is_pointed_out(column, option):
+    table = {"label": Y, "score": P, column: AGES}
+    (warning,) = read(Request(data=table)).origin.warnings
+    assert column in warning and f"`{option}`" in warning
+    assert not read(Request(data=table, **{option: column})).origin.warnings

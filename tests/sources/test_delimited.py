@@ -47,6 +47,10 @@ FORMS = {
     "title": "Scores for March\n\n" + CLEAN,
     "padded title": "Scores for March,\n,\n" + CLEAN,
     "title with a comma": "Scores, March\n" + table("label;score", "{y};{comma}"),
+    "title with a number": "Threshold,0.5\n\n" + table("id,label,score", "{i},{y},{s}"),
+    "padded titles with numbers": "Model version,3,\nRows:,6,\n" + table("id,label,score", "a{i},{y},{s}"),
+    "title with a date": "Export;31.03.2024\n" + table("label;score", "{word};{comma}"),
+    "row names with commas": table('"label" "score" "a, b"', '"{i}, x" {y} {comma} 1'),
     "title without header": "Scores for March\n" + table(""),
     "separator line": "sep=;\n" + table("label;score", "{y};{s}"),
     "comments": "# model: a, b\n" + CLEAN.replace("0.1\n", "0.1\n# half way\n") + "# end\n",
@@ -119,6 +123,10 @@ def test_names_ignore_case_and_padding_but_are_reported_as_written(tmp_path):
         (FORMS["text over lines"].replace("0.625", "inf"), "1 infinite value, at line 10 of"),
         (table("label,score,id", "{y},{s},{i}") + ",,7\n", "1 missing value, at line 8"),
         (table("label,score,score", "{y},{s},{i}"), r"2 columns called 'score'.*'score \(column 3\)'"),
+        ('text\tlabel\tscore\n"so\t1\t0.9\nmeh\t0\t0.2\n27"\t0\t0.4\nx\t1\t0.7\n', "line 2 .* not closed until line 4"),
+        (table("text,label,score", '"a \\"b, c\\" d",{y},{s}'), "Spark"),
+        (table("text,label,score", '"a \\", c",{y},{s}'), "Spark"),
+        (table("label,2024"), "no column 'label'.*first row, which was taken for data"),
         (table("label,scores"), "no column 'score'.*Did you mean 'scores'"),
     ],
 )
@@ -190,3 +198,21 @@ def test_a_file_that_changed_is_not_mixed_with_its_former_self(tmp_path):
 def test_a_late_third_word_is_seen(tmp_path, last, words):
     with pytest.raises(InputError, match=words):
         load(tmp_path, "label,score\n" + "yes,0.9\nno,0.1\n" * 2000 + last, "label", "score")
+
+
+@pytest.mark.parametrize(
+    ("form", "cell", "marker"),
+    [
+        ("decimal commas", "-99,9", "-99,9"),
+        ("decimal commas", "-999,00", "-999"),
+        ("decimal commas", "9,999", "9,999"),
+        ("semicolons", "1e+30", "1e+30"),
+        ("semicolons", "1e30", "1E+30"),
+        ("semicolons", "-inf", "-inf"),
+    ],
+)
+def test_a_marker_that_is_a_number_is_never_a_score(tmp_path, form, cell, marker):
+    content = f"{FORMS[form]}1;{cell}\n"
+    assert load(tmp_path, content, missing=[marker], drop_missing=True).scores.tolist() == SCORES
+    with pytest.raises(InputError, match="1 missing value, at line 8"):
+        load(tmp_path, content, missing=[marker])

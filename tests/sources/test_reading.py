@@ -215,3 +215,10 @@ def test_short_numpy_arrays_read_like_lists(labels):
     assert (quick.origin, quick.is_positive.tolist()) == (general.origin, general.is_positive.tolist())
     with pytest.raises(InputError, match="missing"):
         read(Request(np.array(labels), np.array([0.1, NAN, 0.3])))
+
+
+def test_a_list_of_whole_numbers_is_never_rounded():
+    assert read(Request([0, 1], [2**63 - 1, 2**63])).scores.tolist() == [2**63 - 1, 2**63]
+    assert read(Request([0, 1], [0.5, 2**63])).scores.tolist() == [0.5, 2.0**63]
+    with pytest.raises(InputError, match="past 64 bits"):
+        read(Request([0, 1], [-1, 2**63]))

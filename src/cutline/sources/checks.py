@@ -91,7 +91,8 @@ def number_faults(numbers: Numbers, role: str) -> dict[str, Mask]:
     values, absent = numbers
     faults = {} if absent is None else {"missing": absent}
     if values.dtype.kind == "f" and not all(map_chunks(lambda chunk: all_finite(values[chunk]), len(values))):
-        faults = {"missing": np.isnan(values) | faults.get("missing", False), "infinite": np.isinf(values)}
+        missing = np.isnan(values) | faults.get("missing", False)
+        faults = {"missing": missing, "infinite": np.isinf(values) & ~missing}
     if role in ("weights", "counts") and len(values) and not values.min() >= 0:
         faults["negative"] = values < 0
     if role == "counts":

@@ -13,11 +13,13 @@ from cutline.sources.profiles import (
     words_in,
 )
 from cutline.sources.table import Table
-from cutline.sources.wording import listing
+from cutline.sources.wording import listing, quote
 
 # Beside a word such as "label", these still name the truth; "label_source" and "age_class" name something else.
 QUALIFIERS = {"ground", "is", "binary", "real", "correct", "test", "val"}
 NEGATIONS = {"0", "-1", "no", "not", "non", "neg", "negative", "false"}
+TOP_CLASS = "If it is the confidence in the predicted class, take it from 1 wherever that class is the negative one."
+EITHER_WAY = {"label", "labels", "class", "y"}  # tools give these names to their predictions too
 AFFIRMATIONS = {"1", "yes", "pos", "positive", "true"}
 
 
@@ -29,6 +31,8 @@ class Choice(NamedTuple):
     label_candidates: list[str]
     score_candidates: list[str]
     positive: str | None = None  # the class that the first score candidate is named after, if none was given
+    label_caveat: str = ""  # why a well-named column was not taken
+    score_caveat: str = ""
 
 
 def profiles_of(table: Table) -> dict[str, Profile]:
@@ -47,7 +51,7 @@ def choose(profiles: dict[str, Profile], label: str | None, score: str | None, p
         sides = {profile.name: _side(profile, labels[0] if labels else None, positive) for profile in scores}
         scores.sort(
             key=lambda p: (
-                not _is_sound(p),
+                not _is_sound(p, free),
                 sides[p.name] < 0,
                 -sides[p.name],
                 not p.is_probability,
@@ -58,7 +62,17 @@ def choose(profiles: dict[str, Profile], label: str | None, score: str | None, p
     named_after = None
     if labels and scores and positive is None and not labels[0].is_conventional:
         named_after = next((name for name in labels[0].labels.values() if _side(scores[0], labels[0], name) > 0), None)
-    return Choice(label, score, [profile.name for profile in labels], [profile.name for profile in scores], named_after)
+    predicted = next((p.name for p in labels if label is None and _hides_the_truth(p, labels, free + scores)), None)
+    top_class = next((p.name for p in scores if score is None and _is_top_class(p, free)), None)
+    return Choice(
+        label,
+        score,
+        [profile.name for profile in labels],
+        [profile.name for profile in scores],
+        named_after,
+        "" if predicted is None else f" A threshold reproduces {quote(predicted)}, so that may be a prediction.",
+        "" if top_class is None else f" {quote(top_class)} is never under 0.5. {TOP_CLASS}",
+    )
 
 
 def _is_named_label(profile: Profile) -> bool:
@@ -82,7 +96,7 @@ def _label_candidates(profiles: list[Profile], positive: str | None) -> list[Pro
 
     def rank(profile: Profile) -> tuple[bool, ...]:
         if _is_named_label(profile):
-            return ()
+            return (True,) if _hides_the_truth(profile, candidates, profiles) else ()
         return len(candidates) < 20 and _looks_predicted(profile, profiles), not profile.is_conventional
 
     candidates = list(filter(fits, profiles))
@@ -92,12 +106,21 @@ def _label_candidates(profiles: list[Profile], positive: str | None) -> list[Pro
 def _clear_label(candidates: list[Profile], scores: list[Profile], positive: str | None) -> str | None:
     named = list(filter(_is_named_label, candidates))
     if named:
-        return named[0].name if len(named) == 1 else None
+        return named[0].name if len(named) == 1 and not _hides_the_truth(named[0], candidates, scores) else None
     if positive is not None:
         candidates = [c for c in candidates if identity(positive) in c.labels or len(c.labels) == 1]
     if len(candidates) != 1 or _looks_predicted(candidates[0], scores):
         return None
     return candidates[0].name
+
+
+def _hides_the_truth(named: Profile, candidates: list[Profile], scores: list[Profile]) -> bool:
+    """A "label" that a threshold reproduces may be a prediction, if another column could be the truth."""
+    rivals = [c for c in candidates if c is not named and (c.is_conventional or c.labels.keys() == named.labels.keys())]
+    if not rivals or not set(named.words) <= EITHER_WAY:
+        return False
+    cut = filter(named.is_cut_from, list(filter(_is_named_score, scores))[:20])
+    return any(len(rival.labels) == 2 and not rival.is_cut_from(score) for score in cut for rival in rivals[:20])
 
 
 def _score_candidates(profiles: list[Profile]) -> list[Profile]:
@@ -133,18 +156,25 @@ def _side(profile: Profile, label: Profile | None, positive: str | None) -> int:
     return reverse * (-1 if profile.named(NEGATIONS) else profile.named(AFFIRMATIONS))
 
 
-def _is_sound(profile: Profile) -> bool:
+def _is_sound(profile: Profile, others: list[Profile]) -> bool:
     """Whether nothing marks a numeric column as an id, a weight or a predicted class."""
     if len(profile.spellings) == 1:
         return True
     is_class = profile.named(PREDICTION_WORDS) and not profile.named(SCORE_WORDS) and bool(profile.labels)
-    # A confidence that never falls below one half is that of whichever class was predicted.
-    is_top_class = "confidence" in profile.words and min(profile.numbers.values(), default=0) >= 0.5
-    return not (profile.counts_rows or profile.named(WEIGHT_WORDS) or is_class or is_top_class)
+    return not (profile.counts_rows or profile.named(WEIGHT_WORDS) or is_class or _is_top_class(profile, others))
+
+
+def _is_top_class(profile: Profile, others: list[Profile]) -> bool:
+    """A probability that never falls below one half may be that of whichever class was predicted."""
+    if not _is_named_score(profile) or min(profile.numbers.values(), default=0) < 0.5:
+        return False
+    predictions = (other for other in others if other.named(PREDICTION_WORDS) and len(other.labels) == 2)
+    is_unexplained = profile.is_probability and any(not hard.is_cut_from(profile, least=1) for hard in predictions)
+    return "confidence" in profile.words or is_unexplained
 
 
 def _clear_score(candidates: list[Profile], sides: dict[str, int], others: list[Profile]) -> str | None:
-    sound = list(filter(_is_sound, candidates))
+    sound = [profile for profile in candidates if _is_sound(profile, others)]
     fitting = [profile for profile in sound if _is_named_score(profile) or sides[profile.name]]
     if len(fitting) == 1 and sides[fitting[0].name] < 0:
         fitting += [profile for profile in sound if profile is not fitting[0] and profile.complements(fitting[0])]
@@ -166,16 +196,21 @@ def _looks_predicted(label: Profile, profiles: list[Profile]) -> bool:
 def unclear(table: Table, choice: Choice, roles: list[str]) -> InputError:
     """Ask for the columns in `roles`."""
     candidates = {"label": choice.label_candidates, "score": choice.score_candidates}
+    caveats = {"label": choice.label_caveat, "score": choice.score_caveat}
     needs = {"label": "two classes that are not predictions", "score": "more than two different numbers"}
     doubts = [
-        f"The {role} could be {listing(candidates[role], 20)}."
+        f"The {role} could be {listing(candidates[role], 20)}.{caveats[role]}"
         if candidates[role]
         else f"No column looks like a {role}, with {needs[role]}; the columns are {listing(table.columns, 30)}."
         for role in roles
     ]
+    if not all(candidates[role] for role in roles):
+        doubts.append(f"The first row holds {listing([cells[0] for cells in table.sample().values()], 30)}.")
     suggestion = {role: candidates[role][0] for role in roles if candidates[role]}
     options = " and ".join(f"`{role}`" for role in roles)
-    is_complete = len(set(suggestion.values())) == len(roles)
+    is_complete = len(set(suggestion.values())) == len(roles) and not (
+        choice.score_caveat and len(candidates["score"]) == 1
+    )
     if choice.positive is not None:
         suggestion["positive"] = choice.positive
     return InputError(

@@ -18,7 +18,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from cutline.errors import InputError
-from cutline.sources.dialect import Dialect, find_dialect, split_rows
+from cutline.sources.dialect import Dialect, SwallowedRows, find_dialect, split_rows
 from cutline.sources.frames import rows_at
 from cutline.sources.layout import INTEGER, ROWS_STUDIED, is_filler, refuse_total
 from cutline.sources.regularity import count_regular_lines, ends_inside_quotes
@@ -34,6 +34,8 @@ BATCH_ROWS = 100_000
 TAIL_BYTES = 1 << 16
 PLAIN_FLOAT = re.compile(r"[-+]?\d*\.?\d*(e[-+]?\d+)?", re.ASCII | re.IGNORECASE)
 COULD_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
+QUOTING = 'Put quotes round any cell that holds one, and write that one as "".'
+BACKSLASHES = """The file writes a quote in a cell as \\". Write it as "", which in Spark is the option escape='"'."""
 
 
 class Delimited(Table):
@@ -160,15 +162,24 @@ class Delimited(Table):
                     if len(row) != width:
                         raise self._ragged(before, row)
                     yield before, row
+        except SwallowedRows as error:
+            first, last = error.args
+            raise InputError(
+                f"A quote at {self._line(first)} is not closed until line {self.dialect.first_line + last}, yet each "
+                f"of those lines looks like a row. {QUOTING}"
+            ) from error
         except csv.Error as error:
+            remedy = BACKSLASHES if buffer.find(b'\\"', start, stop) >= 0 else f"{QUOTING} Or the file is truncated."
             raise InputError(
                 f"The row {'after' if before >= 0 else 'at'} {self._line(max(before, 0))} has a quote that is never "
-                'closed, or is out of place. Check that the file is not truncated, and write a quote in a cell as "".'
+                f"closed, or is out of place. {remedy}"
             ) from error
 
     def _ragged(self, before: int, row: list[str]) -> InputError:
         if len(row) < len(self.columns):
             remedy = "Complete or delete the line; if it is the last, the file may be truncated."
+        elif any(cell.endswith("\\") for cell in row):
+            remedy = BACKSLASHES
         else:
             remedy = f"Put quotes round any cell that holds {quote(self.dialect.separator)}."
         return InputError(

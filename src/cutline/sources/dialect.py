@@ -9,11 +9,12 @@ from itertools import islice
 from typing import NamedTuple
 
 from cutline.errors import InputError
-from cutline.sources.layout import ROWS_STUDIED, Layout, find_layout, is_filler
+from cutline.sources.layout import ROWS_STUDIED, Layout, find_layout, is_filler, is_numeral
 from cutline.sources.table import SAMPLE_ROWS
 
 SEPARATORS = ",;\t|"
 LINES_SNIFFED = 40
+QUOTED_WORDS = re.compile(r'"[^"]*"( "[^"]*")+\s*')  # the header of R's write.table
 DECIMAL_MARK = re.compile(r"\s*-?0([,.])\d+\s*")
 
 
@@ -27,12 +28,25 @@ class Dialect(NamedTuple):
     suits_polars: bool
 
 
+class SwallowedRows(Exception):
+    """Two stray quotes made one cell of the lines between them. It holds the first and last line, from 0."""
+
+
+def _is_several_rows(row: list[str], separator: str) -> bool:
+    """Whether each line of a row would be a whole row by itself, with a number where the row has one."""
+    numeric = [index for index, cell in enumerate(row) if is_numeral(cell)]
+    lines = (line.split(separator) for line in re.split(r"[\r\n]+", separator.join(row)))
+    return all(len(cells) == len(row) and any(is_numeral(cells[index]) for index in numeric) for cells in lines)
+
+
 def split_rows(lines: Iterable[str], separator: str, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
     """Each row, with the number of lines before it."""
     csv.field_size_limit(max(csv.field_size_limit(), 2**31 - 1))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
     before = 0
     for row in reader:
+        if strict and reader.line_num > before + 1 and _is_several_rows(row, separator):
+            raise SwallowedRows(before, reader.line_num - 1)
         yield before, row
         before = reader.line_num
 
@@ -63,6 +77,8 @@ def find_dialect(head: bytes, is_whole: bool, name: str, markers: Sequence[str])
 
 def _find_separator(lines: list[str]) -> str:
     text = "".join(line for line in lines if not line.startswith("# "))
+    if lines and QUOTED_WORDS.fullmatch(lines[0]):
+        return " "
     present = [separator for separator in SEPARATORS if separator in text]
     if len(present) < 2:
         return present[0] if present else " " if lines and " " in lines[-1].strip() else ","

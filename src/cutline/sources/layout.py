@@ -57,6 +57,7 @@ def find_layout(rows: Sequence[Row], markers: Sequence[str], *, row_names: bool 
         for cell, uses in (Counter(cells).items() if index not in numeric else ())
         if uses > 2 and cell.strip()
     }
+    classes = {index for index, _ in recurring}
 
     def is_heading(row: Row) -> bool:
         if any(cell in recurring for cell in enumerate(row)):
@@ -73,10 +74,24 @@ def find_layout(rows: Sequence[Row], markers: Sequence[str], *, row_names: bool 
         has_numeral = any(is_numeral(row[index]) for index in numeric if index < len(row))
         return has_numeral and not is_filler(row) and not is_heading(row)
 
+    def is_typical(row: Row) -> bool:
+        usual = (
+            is_numeral(cell) if i in numeric else (i, cell) in recurring or i not in classes
+            for i, cell in enumerate(row)
+        )
+        return len(row) == width and all(usual)
+
+    def is_all_names(row: Row) -> bool:
+        named = all(row[index].strip() for index in numeric if 0 < index < len(row))
+        return len(row) == width and named and is_heading(row) and not any(map(is_numeral, row))
+
     if not numeric:
         start = next(number for number, row in enumerate(rows) if len(row) == width and not is_filler(row))
         return Layout(column_names(cell.strip() for cell in rows[start]), start + 1, True)
-    start = next((number for number, row in enumerate(rows) if is_data(row)), len(rows))
+    # A title may hold a number, such as "Threshold,0.5". It is no data if names follow it before any typical row does.
+    untypical = rows[: next((number for number, row in enumerate(rows[:ROWS_STUDIED]) if is_typical(row)), 0)]
+    titles = next((number for number, row in enumerate(untypical) if is_all_names(row)), 0)
+    start = next((number for number, row in enumerate(rows[titles:], titles) if is_data(row)), len(rows))
     headings = {number: _uncommented(row) for number, row in enumerate(rows[:start])}
     headings = {number: row for number, row in headings.items() if is_heading(row)}
     # A title fills one cell and a row of group names repeats itself, so the header has the most distinct names.

@@ -33,5 +33,9 @@ def find_column(table: Table, name: object, option: str | None) -> str:
 
         matches = get_close_matches(str(name), table.columns, n=1)
         guess = f" Did you mean {quote(matches[0])}?" if matches else ""
+        if any(_plain(cells[0]) == _plain(str(name)) for cells in table.sample().values() if cells):
+            guess = (
+                " That name is in the first row, which was taken for data. If it is a header, put a word in each name."
+            )
         problem = f"{data} has no column {quote(name)}. Its columns are {listing(table.columns, 30)}.{guess}"
     raise InputError(problem, {option: matches[0]} if option and matches else None)

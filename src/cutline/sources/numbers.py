@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from numbers import Integral, Real
@@ -16,6 +17,9 @@ from cutline.sources.wording import subject
 
 if TYPE_CHECKING:
     import polars as pl
+
+# A marker that is a number marks that number however it is written. 9,999 could be two numbers, so it is only text.
+CODE = re.compile(r"[-+]?(?![1-9]\d{0,2},\d{3}$)((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|inf|infinity)", re.I | re.A)
 
 
 class Numbers(NamedTuple):
@@ -37,12 +41,12 @@ class Context(NamedTuple):
 
 def as_numbers(values: Any, context: Context) -> Numbers:
     numbers = _convert(values, context)
-    codes = [float(marker) for marker in context.markers if marker.lstrip("+-").replace(".", "", 1).isdecimal()]
-    if not codes:
+    if not (codes := [float(marker.replace(",", ".")) for marker in context.markers if CODE.fullmatch(marker)]):
         return numbers
-    marked = np.isin(
-        numbers.values, np.array(codes, numbers.values.dtype if numbers.values.dtype.kind == "f" else None)
-    )
+    with np.errstate(over="ignore"):
+        marked = np.isin(
+            numbers.values, np.array(codes, numbers.values.dtype if numbers.values.dtype.kind == "f" else None)
+        )
     return Numbers(numbers.values, marked if numbers.absent is None else marked | numbers.absent)
 
 
@@ -58,6 +62,9 @@ def _convert(values: Any, context: Context) -> Numbers:
             absent = np.asarray(values.isna())
             return Numbers(_numeric(values.to_numpy(own_type, na_value=own_type.type(0)), context), absent)
     array = as_vector(values, context.role)
+    # NumPy rounds a list of whole numbers to floats if some need int64 and others uint64.
+    if isinstance(values, list | tuple) and array.dtype.kind == "f" and array.max(initial=0) >= 2**63:
+        return _from_objects(np.array(values, object).ravel().tolist(), context)
     if array.dtype.kind in "OUT":
         return _from_objects(array.tolist(), context)
     return Numbers(_numeric(array, context))
@@ -80,9 +87,11 @@ def _from_objects(values: list[Any], context: Context) -> Numbers:
     absent = np.array([is_missing(value) for value in values], np.bool_)
     present = [value for value in values if not is_missing(value)]
     array = np.array(present)
-    if array.dtype.kind == "O":
-        if all(isinstance(value, Integral) for value in present):
+    if array.dtype.kind in "Of" and present and all(isinstance(value, Integral) for value in present):
+        if min(present) < 0 or max(present) >= 2**64:
             raise _wrong_type("whole numbers past 64 bits", context)
+        array = np.array(present, np.uint64)
+    elif array.dtype.kind == "O":
         array = array.astype(np.float64)
     filled = np.zeros(len(values), array.dtype)
     filled[~absent] = array

@@ -15,6 +15,10 @@ OTHER_MARK = {",": ".", ".": ","}
 
 def parse_numerals(cells: pl.Series, context: Context) -> pl.Series:
     """Integers if every cell is one, else floats. A cell that is neither a number nor a marker is an error."""
+    if context.markers:
+        cells = _where(
+            cells.str.strip_chars().str.to_lowercase().is_in([m.lower() for m in context.markers]), None, cells
+        )
     numbers = _cast(cells)
     if numbers.null_count() == cells.null_count() and not context.comma_locale:
         return numbers
@@ -24,8 +28,7 @@ def parse_numerals(cells: pl.Series, context: Context) -> pl.Series:
         if pointed.null_count() == cells.null_count():
             return pointed
     texts = cells.str.strip_chars()
-    markers = [*MISSING_WORDS, *(marker.lower() for marker in context.markers)]
-    texts = _where(texts.str.to_lowercase().is_in(markers), None, texts)
+    texts = _where(texts.str.to_lowercase().is_in(list(MISSING_WORDS)), None, texts)
     if texts.str.contains(r"[^0-9.,eE+-]").any():
         signs = texts.str.extract(CURRENCY, 0)
         if len(currencies := signs.drop_nulls().unique(maintain_order=True)) > 1:

@@ -17,7 +17,8 @@ SCORE_WORDS |= {"risk", "propensity", "confidence"}
 PREDICTION_WORDS = {"pred", "preds", "predict", "predicted", "prediction", "predictions", "ypred", "yhat", "hat"}
 PREDICTION_WORDS |= {"scored", "flagged", "decision", "guess"}
 ID_WORDS = {"id", "idx", "index", "key", "row", "rownum", "fold", "timestamp", "time", "date", "year"}
-WEIGHT_WORDS = {"weight", "weights", "count", "counts", "threshold", "cutoff"}
+ID_WORDS |= {"uuid", "ts", "at", "datetime", "version"}
+WEIGHT_WORDS = {"weight", "weights", "count", "counts", "threshold", "cutoff", "rank"}
 
 
 def words_in(text: str) -> list[str]:
@@ -72,7 +73,13 @@ class Profile:
     def is_index(self) -> bool:
         if not self.words or self.words[0] == "unnamed" or self.name.startswith("__index_level"):
             return True
-        return self.words[-1] in ID_WORDS and not self.named(SCORE_WORDS) and self.is_whole_numbers
+        if self.words[-1] not in ID_WORDS:
+            return False
+        if self.named(
+            SCORE_WORDS | PREDICTION_WORDS
+        ):  # score_id and prediction_time, but not risk_index or risk_10_year
+            return self.words[-1] != "index" and not (self.numbers and self.is_probability)
+        return self.is_whole_numbers
 
     @property
     def counts_rows(self) -> bool:
@@ -89,12 +96,12 @@ class Profile:
         rows = self.numbers.keys() & other.numbers.keys()
         return bool(rows) and all(abs(self.numbers[row] + other.numbers[row] - 1) < 0.011 for row in rows)
 
-    def is_cut_from(self, score: "Profile") -> bool:
-        """Whether a threshold on `score` reproduces this column, as it does a hard prediction."""
+    def is_cut_from(self, score: "Profile", least: int = 10) -> bool:
+        """Whether a threshold on `score` reproduces this column, with at least so many rows on each side."""
         sides: dict[str, list[float]] = {}
         for row, number in score.numbers.items():
             sides.setdefault(self.cells[row].strip().casefold(), []).append(number)
-        if len(sides) != 2 or min(map(len, sides.values())) < 10:
+        if len(sides) != 2 or min(map(len, sides.values())) < least:
             return False
         lower, upper = sorted(sides.values(), key=min)
         return max(lower) < min(upper)

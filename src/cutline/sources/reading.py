@@ -1,5 +1,6 @@
 """From a request to checked rows."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -20,6 +21,15 @@ from cutline.sources.vectors import CHUNK_ROWS, shared_index
 from cutline.sources.wording import quote
 
 PLAIN_SCORES = (np.dtype(np.float64), np.dtype(np.float32))
+
+SIZE_COLUMNS = (
+    (
+        re.compile(r"counts?|count ?\((\*|1)\)|cnt|n|freq|frequency", re.I),
+        "says how many cases a row stands for",
+        "counts",
+    ),
+    (re.compile(r"sampl(e|ing)[ _-]?weights?", re.I), "holds sampling weights", "weights"),
+)
 
 
 class Plan(NamedTuple):
@@ -150,7 +160,21 @@ def _name(column: Any) -> str | None:
 def describe(table: Table, plan: Plan) -> Origin:
     """All but the classes, which `conclude` names."""
     label, score, weights, counts, by = map(_name, (plan.label, plan.scores[0], plan.weights, plan.counts, plan.by))
-    return Origin("", None, table.source, table.files, label, score, weights, counts, by, warnings=table.warnings)
+    warnings = (*table.warnings, *_unused_sizes(table, plan))
+    return Origin("", None, table.source, table.files, label, score, weights, counts, by, warnings=warnings)
+
+
+def _unused_sizes(table: Table, plan: Plan) -> list[str]:
+    """The export of a GROUP BY reads as plain rows, and gives figures that look plausible."""
+    if plan.weights is not None or plan.counts is not None:
+        return []
+    used = set(map(_name, (plan.label, plan.by, *plan.scores)))
+    return [
+        f"Each row counts once, though there is a column {quote(name)}. If it {meaning}, name it as `{option}`."
+        for name in table.columns
+        for pattern, meaning, option in SIZE_COLUMNS
+        if name not in used and pattern.fullmatch(name)
+    ]
 
 
 def load_columns(table: Table | None, plan: Plan, markers: tuple[str, ...]) -> Columns:
