@@ -106,3 +106,11 @@ def test_a_group_that_has_vanished_is_named():
         ev.best("f1", where="recall >= 0.3", every_group=True), transactions(seed=1).filter(zone="n")
     )
     assert (result.status, result.constraints[0].status) == ("inconclusive", "holds") and "'s'" in result.warnings[0]
+
+
+def test_rows_of_a_third_label_do_not_break_a_check_without_labels():
+    frame = transactions()
+    frame = pl.concat([frame, frame.head(200).with_columns(kind=pl.lit("unsure"), risk=9.0)])
+    decision = decide(frame, negative="ok").decision()
+    assert cutline.check(decision, frame.drop("kind")).status != "broken"
+    assert cutline.check(decision, frame.select(pl.col("risk") + 3)).status == "broken"

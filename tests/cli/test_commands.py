@@ -159,3 +159,19 @@ def test_a_closed_pipe_and_a_full_disk_end_quietly():
         with open("/dev/full", "w") as full:
             result = subprocess.run(words, stdout=full, stderr=subprocess.PIPE, text=True, check=False)
         assert (result.returncode, result.stderr) == (2, "Error: No space left on device.\n")
+
+
+def test_test_data_gets_the_chosen_f_score_and_the_chosen_precision(run):
+    frame = pl.DataFrame({"label": [0, 0, 1, 1], "score": np.float32([0.1, 0.4, 0.6, 0.9])})
+    frame.write_parquet("narrow.parquet")
+    frame.write_csv("narrow.csv")
+    options = "narrow.parquet --best f2 --test narrow.csv"
+    tested = run(f"eval {options} --json").json()["test"]["point"]
+    assert (tested["tp"], tested["f2"], tested["threshold_text"]) == (2, 1, "0.6")
+    assert {run(line).status for line in (f"eval {options}", f"report {options} -o report.md")} == {0}
+
+
+def test_a_score_turned_the_wrong_way_blames_the_turn(run):
+    assert "leave out --turn" in " ".join(
+        run("compare wide.csv --label kind --positive fraud --score new --score old --turn old").err.split()
+    )

@@ -66,6 +66,14 @@ def test_every_chart_draws_on_given_axes(point):
         pyplot.close(figure)
 
 
+def test_scores_too_large_to_tell_apart_on_an_axis_are_drawn_or_refused():
+    figure = cutline.evaluate([0, 1, 1], [2**60, 2**60 + 1, 2**60 + 2]).plot()
+    assert all(axes.lines or axes.patches for axes in figure.axes)
+    pyplot.close(figure)
+    with pytest.raises(cutline.InputError, match="past 1e300"):
+        cutline.evaluate([0, 1], [-1.7e308, 1.7e308]).plot()
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_the_drawn_curves_enclose_the_stated_areas(seed):
     case = random_case(seed + 40)

@@ -85,6 +85,8 @@ def check(
     if not labelled and not any(c.metric.name in NEED_NO_LABELS for c in constraints):
         constraints += _usual_flag_rate(content)
         notes.append("The flag rate is held to its recorded interval, widened by a tenth of its value on each side.")
+        if any(content["data"]["left_out"].values()):
+            notes.append("It is widened further for the rows that were left out then, which cannot be told apart now.")
     if not constraints:
         raise InputError("This decision has no constraints to check. Give one with `where`.", _suggestion(content))
     verdicts = tuple(_verdict(new, constraint, len(constraints), decision) for constraint in constraints)
@@ -114,7 +116,12 @@ def check(
 
 def _usual_flag_rate(content: dict[str, Any]) -> tuple[Constraint, ...]:
     interval, leeway = content["intervals"]["flag_rate"], FLAG_RATE_LEEWAY * content["metrics"]["flag_rate"]
-    limits = (">=", interval["low"] - leeway), ("<=", float(interval["high"] or 1) + leeway)
+    # Without labels, rows like those that were left out are counted too, and any of them may be flagged.
+    kept = content["data"]["rows"] / max(content["data"]["rows"] + sum(content["data"]["left_out"].values()), 1)
+    limits = (
+        (">=", (interval["low"] - leeway) * kept),
+        ("<=", (float(interval["high"] or 1) + leeway) * kept + 1 - kept),
+    )
     return tuple(Constraint(METRICS["flag_rate"], sign, float(f"{at:.4g}")) for sign, at in limits if 0 < at < 1)
 
 

@@ -66,18 +66,9 @@ class Decision(Result):
         return Axis(values.dtype, self.lower_is_positive).flags(values, self.cut_for(values.dtype))
 
     def cut_for(self, score_type: np.dtype[Any]) -> Number:
-        """The threshold for scores of this type, such that they are compared in the recorded type if that is narrower.
-
-        A float32 0.3 is 0.30000001, yet it comes back from a text file as the float64 0.3.
-        """
-        narrow = NARROW_TYPES.get(self.content["rule"]["score_type"])
-        if narrow is None or score_type.kind != "f" or score_type.itemsize <= np.dtype(narrow).itemsize:
-            return self.threshold
-        with np.errstate(over="ignore"):
-            flagged = narrow(self.threshold)
-            unflagged = np.nextafter(flagged, narrow(math.inf if self.lower_is_positive else -math.inf))
-        halfway = (float(flagged) + float(unflagged)) / 2
-        return math.nextafter(halfway, flagged) if math.isfinite(halfway) else self.threshold
+        """The threshold for scores of this type."""
+        recorded = np.dtype(NARROW_TYPES.get(self.content["rule"]["score_type"], np.float64))
+        return Axis(recorded, self.lower_is_positive).cut_for(self.threshold, score_type)
 
 
 def record(point: OperatingPoint) -> Decision:

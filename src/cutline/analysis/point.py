@@ -204,7 +204,9 @@ class OperatingPoint:
             raise InputError(f"on() takes the result of cutline.evaluate, but {type(other).__name__} arrived.")
         if other.lower_is_positive != own.lower_is_positive:
             raise InputError("The two evaluations differ in `lower_is_positive`. Give both the same.")
-        point = other.choose(Choice(self.threshold, choice.cost, choice.where, every_group=choice.every_group))
+        threshold = own.sample.store.axis.cut_for(self.threshold, other.sample.store.axis.score_type)
+        point = other.choose(Choice(threshold, choice.cost, choice.where, every_group=choice.every_group))
+        point.metric_names = self.metric_names
         if not 2 / 3 < (other.base_rate or own.base_rate) / (own.base_rate or 1) < 3 / 2:
             point.warnings.append(
                 f"The base rate is {100 * other.base_rate:.3g}% here, but {100 * own.base_rate:.3g}% where the "
@@ -212,7 +214,7 @@ class OperatingPoint:
             )
         return point
 
-    @property
+    @cached_property
     def metric_names(self) -> list[str]:
         """Every metric in the table, and any other F-score that the choice names."""
         named = [constraint.metric.name for constraint in self.choice.where]

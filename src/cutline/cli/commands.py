@@ -224,7 +224,8 @@ def compare(
         result["matched"] = {"on": match or "flag_rate", "points": [old.to_dict(), new.to_dict()]}
         result["matched"] |= comparison.compare(old, new).to_dict()
     print(to_json(result)) if as_json else printing.comparison(result)
-    _warn(_named_warnings([first, second]))
+    direction = "`turn`" if turn and not data.lower_is_positive else "`lower_is_positive`"
+    _warn(warning.replace("`lower_is_positive`", direction) for warning in _named_warnings([first, second]))
 
 
 @app.command(context_settings={"show_default": True})

@@ -78,6 +78,20 @@ class Axis:
         keys, past = self.place([threshold])
         return np.zeros(scores.shape, np.bool_) if past[0] else self.keys(scores) >= keys[0]
 
+    def cut_for(self, threshold: Number, score_type: np.dtype[Any]) -> Number:
+        """The threshold for scores of another type, such that they are compared in this one if it is narrower.
+
+        A float32 0.3 is 0.30000001, yet it comes back from a text file as the float64 0.3.
+        """
+        if self.is_integer or score_type.kind != "f" or score_type.itemsize <= self.score_type.itemsize:
+            return threshold
+        narrow = self.score_type.type
+        with np.errstate(over="ignore"):
+            flagged = narrow(threshold)
+            unflagged = np.nextafter(flagged, narrow(-self.flag_nothing))
+        halfway = (float(flagged) + float(unflagged)) / 2
+        return math.nextafter(halfway, flagged) if math.isfinite(halfway) else threshold
+
     def text(self, threshold: Number, flagged: Number | None, unflagged: Number | None) -> str:
         """The shortest text, of four digits or more, that parts the nearest flagged and unflagged scores.
 

@@ -32,6 +32,8 @@ def plot(ev: Evaluation, chart: str | None, ax: Axes | None, point: OperatingPoi
     if chart is not None and chart not in CHARTS:
         raise InputError(f"There is no chart {chart!r:.60}. The charts are {', '.join(CHARTS)}.")
     names = [chart] if chart else OVERVIEW if ax is None else ["roc"]
+    if max(map(abs, ev.score_range)) > 1e300 and not {"roc", "pr"}.issuperset(names):
+        raise InputError("Matplotlib cannot draw an axis of scores past 1e300. Ask for the chart 'roc' or 'pr'.")
     if ax is None:
         side = math.isqrt(len(names))
         sheet, grid = pyplot.subplots(side, side, figsize=(4.2 * side, 3.8 * side), layout="constrained", squeeze=False)
@@ -79,11 +81,11 @@ def _stairs(ax: Axes, thresholds: Any, values: Any, **style: Any) -> None:
 
 def _scores(ax: Axes, ev: Evaluation, point: OperatingPoint | None) -> None:
     low, high = ev.score_range
-    if isinstance(low, int) and high - low <= 60:
+    if isinstance(low, int) and high - low <= 60 and abs(low) < 2**50:
         edges = np.arange(low - 0.5, high + 1)
     else:
-        margin = 0.0 if high > low else 0.5
-        edges = np.linspace(low - margin, high + margin, int(np.clip(math.sqrt(ev.rows), 10, 60)) + 1)
+        margin = 0.0 if float(high) > float(low) else max(0.5, abs(low) * 1e-9)
+        edges = np.linspace(float(low) - margin, float(high) + margin, int(np.clip(math.sqrt(ev.rows), 10, 60)) + 1)
     direction = -1 if ev.lower_is_positive else 1
     sweep = ev.sweep([-direction * math.inf, *edges[1:-1][::direction], direction * math.inf])
     classes = ((sweep.fp, ev.origin.negative, "Negative", BLUE), (sweep.tp, ev.origin.positive, "Positive", ORANGE))
