@@ -78,8 +78,9 @@ def main() -> None:
             report("Quality move, 500 rows", 50, tab, "Quality", "auc")
         scores = str(Path(folder, "scores.parquet"))
         subprocess.run([*CUTLINE, "simulate", "-o", scores, "--samples", str(rows)], check=True, capture_output=True)
-        with opened(browser, "explore", scores) as tab:
-            report(f"Drag, {rows:,} rows", 16, tab, "Threshold", "threshold")
+        for where, options in (("", []), (", on disk", ["--memory-limit", "2GB"])):
+            with opened(browser, "explore", scores, *options) as tab:
+                report(f"Drag, {rows:,} rows{where}", 16, tab, "Threshold", "threshold")
 
 
 if __name__ == "__main__":
