@@ -73,6 +73,8 @@ FORMS = {
     "trailing separator in header": table("label,score,"),
     "quoted text": table("note,label,score", '"a, ""b""; c",{y},{s}'),
     "text over lines": table("note,label,score", '"a\n\n1,1,0.5\nb",{y},{s}'),
+    "prose like a row": table("label,score,note", '{y},{s},"WIN\n$1,000,000"'),
+    "dates over lines": table("label,score,note", '{y},{s},"Bill\nApril 3, 2024, paid\nthanks"'),
     "stray quotes": table("label,score,size", '{y},{s},5" disk'),
     "hash ids": table("#,label,score", "#{i},{y},{s}"),
     "gzip": gzip.compress(CLEAN.encode()),

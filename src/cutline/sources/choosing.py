@@ -117,10 +117,11 @@ def _clear_label(candidates: list[Profile], scores: list[Profile], positive: str
 def _hides_the_truth(named: Profile, candidates: list[Profile], scores: list[Profile]) -> bool:
     """A "label" that a threshold reproduces may be a prediction, if another column could be the truth."""
     rivals = [c for c in candidates if c is not named and (c.is_conventional or c.labels.keys() == named.labels.keys())]
+    rivals = [rival for rival in rivals[:20] if len(rival.labels) == 2 and rival.goes_with(named)]
     if not rivals or not set(named.words) <= EITHER_WAY:
         return False
     cut = filter(named.is_cut_from, list(filter(_is_named_score, scores))[:20])
-    return any(len(rival.labels) == 2 and not rival.is_cut_from(score) for score in cut for rival in rivals[:20])
+    return any(not rival.is_cut_from(score) for score in cut for rival in rivals)
 
 
 def _score_candidates(profiles: list[Profile]) -> list[Profile]:
@@ -181,7 +182,7 @@ def _clear_score(candidates: list[Profile], sides: dict[str, int], others: list[
     if len(fitting) == 2 and fitting[0].complements(fitting[1]):
         fitting = [p for p in fitting if sides[p.name] > 0] or [p for p in fitting if not sides[p.name]]
     elif not fitting and len(sound) == 1 and (sound[0].is_probability or len(others) == 1):
-        fitting = sound
+        fitting = [] if any(profile.named(SCORE_WORDS) for profile in candidates) else sound
     return fitting[0].name if len(fitting) == 1 and sides[fitting[0].name] >= 0 else None
 
 

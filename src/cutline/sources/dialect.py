@@ -33,10 +33,12 @@ class SwallowedRows(Exception):
 
 
 def _is_several_rows(row: list[str], separator: str) -> bool:
-    """Whether each line of a row would be a whole row by itself, with a number where the row has one."""
+    """Whether each line of a row would be a whole row by itself, with numbers wherever the row has them."""
     numeric = [index for index, cell in enumerate(row) if is_numeral(cell)]
-    lines = (line.split(separator) for line in re.split(r"[\r\n]+", separator.join(row)))
-    return all(len(cells) == len(row) and any(is_numeral(cells[index]) for index in numeric) for cells in lines)
+    lines = [line.split(separator) for line in re.split(r"[\r\n]+", separator.join(row))]
+    if not numeric or (separator == "," and len(lines) == 2 and "\n" in row[-1]):
+        return False  # one line of prose at the end of a row, such as $1,000,000, can look like a row by chance
+    return all(len(cells) == len(row) and all(is_numeral(cells[index]) for index in numeric) for cells in lines)
 
 
 def split_rows(lines: Iterable[str], separator: str, *, strict: bool) -> Iterator[tuple[int, list[str]]]:

@@ -1,6 +1,7 @@
 """What a column's name and first rows say about the part that it can play."""
 
 import re
+from collections import Counter
 from contextlib import suppress
 from functools import cached_property
 
@@ -16,9 +17,9 @@ SCORE_WORDS = {"score", "scores", "prob", "probs", "proba", "probability", "prob
 SCORE_WORDS |= {"risk", "propensity", "confidence"}
 PREDICTION_WORDS = {"pred", "preds", "predict", "predicted", "prediction", "predictions", "ypred", "yhat", "hat"}
 PREDICTION_WORDS |= {"scored", "flagged", "decision", "guess"}
-ID_WORDS = {"id", "idx", "index", "key", "row", "rownum", "fold", "timestamp", "time", "date", "year"}
-ID_WORDS |= {"uuid", "ts", "at", "datetime", "version"}
-WEIGHT_WORDS = {"weight", "weights", "count", "counts", "threshold", "cutoff", "rank"}
+TIME_WORDS = {"timestamp", "ts", "time", "date", "datetime", "at"}
+ID_WORDS = {"id", "idx", "index", "key", "row", "rownum", "rank", "fold", "version", "year", *TIME_WORDS}
+WEIGHT_WORDS = {"weight", "weights", "count", "counts", "threshold", "cutoff"}
 
 
 def words_in(text: str) -> list[str]:
@@ -73,13 +74,11 @@ class Profile:
     def is_index(self) -> bool:
         if not self.words or self.words[0] == "unnamed" or self.name.startswith("__index_level"):
             return True
-        if self.words[-1] not in ID_WORDS:
-            return False
-        if self.named(
-            SCORE_WORDS | PREDICTION_WORDS
-        ):  # score_id and prediction_time, but not risk_index or risk_10_year
-            return self.words[-1] != "index" and not (self.numbers and self.is_probability)
-        return self.is_whole_numbers
+        last = self.words[-1]
+        if not self.named(SCORE_WORDS | PREDICTION_WORDS):
+            return last in ID_WORDS and self.is_whole_numbers
+        # score_id and prediction_time are no scores, but risk_index and risk_10_year are.
+        return last in TIME_WORDS or (last in ID_WORDS - {"index", "year"} and self.is_whole_numbers)
 
     @property
     def counts_rows(self) -> bool:
@@ -95,6 +94,12 @@ class Profile:
         """Whether the two columns add up to 1, as the probabilities of two classes do."""
         rows = self.numbers.keys() & other.numbers.keys()
         return bool(rows) and all(abs(self.numbers[row] + other.numbers[row] - 1) < 0.011 for row in rows)
+
+    def goes_with(self, other: "Profile") -> bool:
+        """Whether two columns of two classes are clearly related: a chi-squared test at about 0.1%."""
+        cells = Counter(zip(self.cells, other.cells, strict=False))
+        rows, own, others = cells.total(), Counter(self.cells), Counter(other.cells)
+        return rows * (sum(n * n / own[a] / others[b] for (a, b), n in cells.items()) - 1) > 11
 
     def is_cut_from(self, score: "Profile", least: int = 10) -> bool:
         """Whether a threshold on `score` reproduces this column, with at least so many rows on each side."""
