@@ -20,6 +20,7 @@ from cutline.engine.metrics import METRICS
 
 POINT_METRICS = [name for name, metric in METRICS.items() if not metric.per_day]
 AREAS = ["auc", "average_precision"]
+CORRECTED = ("f1", "precision", "recall")
 DESIGNS = ("plain", "weights", "prevalence")
 SIZES = (10, 30, 100, 1000)
 GOALS = {
@@ -106,23 +107,27 @@ def against_mapie(shape, positives, constraint, repeats):
 
 
 def optimism(shape, base_rate, repeats, resamples=200):
-    """The mean error of best F1 on 100 rows, in the sample and as `expected`, and the larger standard error.
+    """For F1, precision and recall at best F1 on 100 rows: the mean error in the sample and as `expected`.
 
-    Much of each error is the luck of the sample. F1 at one fixed threshold shares that luck and has a known mean, so
-    taking its deviation off leaves the mean errors as they are and sharpens them (a control variate).
+    Much of each error is the luck of the sample. The metric at one fixed threshold shares that luck and has a known
+    mean, so taking its deviation off leaves the mean errors as they are and sharpens them (a control variate).
     """
     population, random = POPULATIONS[shape], np.random.default_rng(4)
     fixed = max(np.arange(0, 5, 0.125), key=lambda threshold: population.metric("f1", threshold, base_rate))
     cells = np.random.default_rng(6).multinomial(100, population.cells(fixed, base_rate), 10**6)
-    usual = np.nanmean(METRICS["f1"].function(*cells.T))
-    errors = []
+    with np.errstate(invalid="ignore"):
+        usual = {name: np.nanmean(METRICS[name].function(*cells.T)) for name in CORRECTED}
+    errors = {name: [] for name in CORRECTED}
     for _ in range(repeats):
         labels = random.random(100) < base_rate
         ev = cutline.evaluate(labels, population.scores(random, labels))
-        point, luck = ev.best("f1"), ev.at(fixed).f1 - usual
-        truth = population.metric("f1", point.threshold, base_rate)
-        errors.append(np.array([point.f1, point.validate(resamples).expected["f1"]]) - truth - luck)
-    return *np.nanmean(errors, axis=0), np.nanstd(errors, axis=0).max() / repeats**0.5
+        point = ev.best("f1")
+        expected = point.validate(resamples).expected
+        for name, found in errors.items():
+            luck = ev.at(fixed).metric(name) - usual[name]
+            truth = population.metric(name, point.threshold, base_rate)
+            found.append(np.array([point.metric(name), expected[name]]) - truth - luck)
+    return {name: np.nanmean(found, axis=0) for name, found in errors.items()}
 
 
 def broken_checks(shape, design, positives, repeats):
@@ -176,11 +181,10 @@ def report_mapie(repeats=200):
 
 
 def report_optimism(repeats=3000):
-    start_table("Best F1 on 100 rows", "In-sample error", "Error of expected", "Standard error", "Removed")
-    results = in_parallel(optimism, list(product(POPULATIONS, (0.2, 0.5), [repeats])))
-    for (shape, rate, _), (raw, left, error) in results.items():
-        cells = f"{raw:+.4f}", f"{left:+.4f}", f"{error:.4f}", f"{1 - abs(left) / raw:.0%}"
-        print_row(f"{shape}, {rate:.0%} positive", *cells)
+    start_table("Error of expected (in-sample)", *CORRECTED, "F1's error removed")
+    for (shape, rate, _), errors in in_parallel(optimism, list(product(POPULATIONS, (0.2, 0.5), [repeats]))).items():
+        cells = (f"{left:+.3f} ({raw:+.3f})" for raw, left in errors.values())
+        print_row(f"{shape}, {rate:.0%} positive", *cells, f"{1 - abs(errors['f1'][1]) / errors['f1'][0]:.0%}")
 
 
 def report_checks(repeats=1000):

@@ -35,8 +35,8 @@ def test_guarantees_hold_where_a_plain_choice_often_fails(shape, design, constra
 
 
 def test_expected_removes_most_of_the_optimism():
-    in_sample, expected, _ = evidence.optimism("Gaussian", 0.2, 150, resamples=40)
-    assert in_sample > 0.03 and abs(expected) < 0.4 * in_sample
+    for name, (in_sample, expected) in evidence.optimism("Gaussian", 0.2, 150, resamples=40).items():
+        assert in_sample > 0.03 and abs(expected) < (0.4 if name == "f1" else 0.6) * in_sample, name
 
 
 @pytest.mark.parametrize("design", ["plain", "prevalence"])

@@ -77,6 +77,13 @@ def test_validation_sees_optimism_instability_and_failures():
     assert proved.failure_rate < 0.1 < 0.3 < plain.failure_rate < 0.7
 
 
+def test_what_to_expect_is_about_this_threshold_and_not_the_resamples_thresholds():
+    point = cutline.evaluate(*cutline.simulate(0.25, 0.3, 2000, seed=11)).best("youden")
+    expected = point.validate().expected
+    for name in ("recall", "specificity"):
+        assert 0 < point.metric(name) - expected[name] < 0.02
+
+
 def test_counts_validate_as_their_repeats_do():
     labels, scores = gaussian(30, 30, shift=1.0)
     scores, counts = scores.round(1), np.arange(60) % 4 + 1

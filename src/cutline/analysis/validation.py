@@ -32,7 +32,7 @@ class Validation(Result):
     """What came of choosing again on each resample."""
 
     threshold_interval: Interval  # the middle 95% of the thresholds chosen
-    expected: dict[str, float]  # each metric on new data, by the .632 bootstrap; with a cost, "cost" and "savings" too
+    expected: dict[str, float]  # each metric on new data at this threshold; with a cost, "cost" and "savings" too
     in_sample: dict[str, float]
     failure_rate: float  # how often a resample's threshold missed a constraint on the whole sample; NaN with none
     failure_rates: dict[str, float]  # the same for each constraint
@@ -100,8 +100,9 @@ def validate(sample: Sample, choice: Choice, threshold: Number, resamples: int, 
     rows = rows if choice.every_group else replace(rows, groups=None, group_names=())
     classes = slice(0, len(store.whole.positives)), slice(len(store.whole.positives), len(order))
     left_out, positions = _LeftOut(rows, store.axis), np.arange(len(order))
+    tuned = _at_their_optimum(choice)
 
-    def trial(random: np.random.Generator) -> Number | None:
+    def trial(random: np.random.Generator) -> tuple[Number, Tally] | None:
         counts = rows.counts
         drawn = np.concatenate(
             [redraw(random, c.stop - c.start, None if counts is None else counts[c]) for c in classes]
@@ -111,22 +112,33 @@ def validate(sample: Sample, choice: Choice, threshold: Number, resamples: int, 
         if again.groups is not None and not np.bincount(again.groups, minlength=len(rows.group_names)).all():
             return None
         redrawn = MemoryStore(again, store.axis, {name: column[chosen] for name, column in amounts.items()}, owned=True)
-        found = search(Sample(redrawn, sample.population), choice) if choice.searched else threshold
-        if found is not None:
+        resample = Sample(redrawn, sample.population)
+        if (found := search(resample, choice) if choice.searched else threshold) is None:
+            return None
+        if tuned:
             left_out.add(drawn, found)
-        return found
+        return found, resample.ranking.tally([found], measures)
 
-    thresholds = [found for found in resampled(trial, resamples, len(order), seed, "Validating") if found is not None]
-    in_sample = _figures(sample.ranking.tally([threshold], measures), sample.population, choice)
-    out_of_bag = _figures(
-        left_out.tally(measure_columns(rows, amounts), measures, threshold), sample.population, choice
-    )
-    out_of_bag = out_of_bag if thresholds else dict.fromkeys(out_of_bag, math.nan)
+    def figures(tally: Tally) -> dict[str, Array]:
+        return _figures(tally, sample.population, choice)
+
+    trials = [outcome for outcome in resampled(trial, resamples, len(order), seed, "Validating") if outcome]
+    thresholds = [found for found, _ in trials]
+    in_sample = {name: float(value[0]) for name, value in figures(sample.ranking.tally([threshold], measures)).items()}
+    expected = dict(in_sample) if trials else dict.fromkeys(in_sample, math.nan)
+    if trials and choice.searched:
+        own = figures({m: Counts(*np.hstack([tally[m] for _, tally in trials])) for m in measures})
+        whole = figures(sample.ranking.tally(thresholds, measures))
+        expected = {name: _less_optimism(name, value, own[name], whole[name]) for name, value in in_sample.items()}
+    if trials and tuned:
+        out_of_bag = figures(left_out.tally(measure_columns(rows, amounts), measures, threshold))
+        for name in tuned:
+            expected[name] = (1 - OUT_OF_BAG_SHARE) * in_sample[name] + OUT_OF_BAG_SHARE * float(out_of_bag[name][0])
     misses = _misses(sample, choice, thresholds)
     low, high = percentiles(np.array(thresholds, object), 0.95) if thresholds else (math.nan, math.nan)
     return Validation(
         Interval(low, high, "bootstrap"),
-        {name: (1 - OUT_OF_BAG_SHARE) * in_sample[name] + OUT_OF_BAG_SHARE * out_of_bag[name] for name in in_sample},
+        expected,
         in_sample,
         float(misses.any(axis=0).mean()) if misses.size else math.nan,
         {str(c): float(row.mean()) if thresholds else math.nan for c, row in zip(choice.where, misses, strict=True)},
@@ -136,7 +148,29 @@ def validate(sample: Sample, choice: Choice, threshold: Number, resamples: int, 
     )
 
 
-def _figures(tally: Tally, population: Population, choice: Choice) -> dict[str, float]:
+def _at_their_optimum(choice: Choice) -> tuple[str, ...]:
+    """The figures that the .632 bootstrap suits, because they are flat near the chosen threshold.
+
+    It averages over the resamples' thresholds, which would move any other figure by where those happen to lie.
+    """
+    if choice.where or not choice.searched:
+        return ()
+    return ("cost", "savings") if choice.cost else (choice.objective,) if isinstance(choice.objective, str) else ()
+
+
+def _less_optimism(name: str, value: float, on_resamples: Array, on_whole: Array) -> float:
+    """Take off how much better each resample's threshold did on that resample than on the whole sample."""
+    defined = np.isfinite(on_resamples) & np.isfinite(on_whole)
+    if not defined.any():
+        return value if math.isinf(value) else math.nan
+    corrected = value - float((on_resamples[defined] - on_whole[defined]).mean())
+    if name in ("cost", "savings"):
+        return corrected
+    metric = find_metric(name)
+    return float(np.clip(corrected, metric.low, math.inf if metric.per_day else metric.high))
+
+
+def _figures(tally: Tally, population: Population, choice: Choice) -> dict[str, Array]:
     counts = tally[MASS]
     names = [*METRICS, *([choice.objective] if isinstance(choice.objective, str) else [])]
     names += [constraint.metric.name for constraint in choice.where]
@@ -144,7 +178,7 @@ def _figures(tally: Tally, population: Population, choice: Choice) -> dict[str, 
         figures = {name: population.measure(find_metric(name), counts) for name in names}
         if choice.cost:
             figures |= {"cost": choice.cost.total(tally, population), "savings": choice.cost.savings(tally, population)}
-    return {name: float(values[0]) for name, values in figures.items()}
+    return figures
 
 
 def _misses(sample: Sample, choice: Choice, thresholds: list[Number]) -> Array:

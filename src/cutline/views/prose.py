@@ -232,10 +232,13 @@ def worst_group(summary: Summary) -> str | None:
     if (groups := summary["groups"]) is None:
         return None
     name, worst = groups["worst_by"], groups["groups"][0]
+    with_positives = next((group for group in groups["groups"] if group["positives"]), worst)
+    runner_up = f'"{with_positives["name"]}" is worst, at {figure(name, with_positives[name])}'
+    aside = f" It has no positives; of those that have, {runner_up}."
     return (
         f'Of {len(groups["groups"]):,} groups, "{worst["name"]}" ({worst["rows"]:,} rows) fares worst: its '
         f"{in_a_sentence(name)} is {figure(name, worst[name])} (95% interval {span(name, worst['intervals'][name])}), "
-        f"against {figure(name, summary['point'][name])} overall."
+        f"against {figure(name, summary['point'][name])} overall.{aside * (with_positives is not worst)}"
     )
 
 
@@ -286,9 +289,16 @@ def methods(summary: Summary) -> str:
         "its delta-method variance, widened for half an unseen case at each end of the ranking."
     )
     if validation := summary["validation"]:
+        is_free = not choice["constraints"] and choice["objective"] not in (None, "function")
+        lead = (
+            "The objective was corrected by the .632 rule, and each other figure"
+            if is_free
+            else "Each figure was corrected"
+        )
         parts.append(
-            f"Optimism was corrected with the .632 bootstrap, repeating the whole choice on "
-            f"{validation['resamples']:,} resamples stratified by class (seed {validation['seed']})."
+            f"The whole choice was repeated on {validation['resamples']:,} bootstrap resamples stratified by class "
+            f"(seed {validation['seed']}). {lead} by its mean optimism: its value on a resample, less its value on the "
+            "whole sample at that resample's threshold."
         )
     if summary["test"]:
         parts.append(f"The threshold was then applied unchanged to {summary['test']['rows']:,} test observations.")
