@@ -114,3 +114,23 @@ def test_rows_of_a_third_label_do_not_break_a_check_without_labels():
     decision = decide(frame, negative="ok").decision()
     assert cutline.check(decision, frame.drop("kind")).status != "broken"
     assert cutline.check(decision, frame.select(pl.col("risk") + 3)).status == "broken"
+
+
+def test_rows_that_were_sampled_differently_get_a_warning_about_the_recorded_prevalence():
+    frame = transactions()
+    decision = decide(frame, "precision >= 0.1", prevalence=0.02).decision()
+    production = pl.concat([frame, *[frame.filter(kind="ok")] * 9])
+    for data, options, warned in (
+        (frame, {}, False),
+        (production, {}, True),
+        (production, {"prevalence": 0.02}, False),
+    ):
+        assert any("hides any drift" in text for text in cutline.check(decision, data, **options).warnings) == warned
+
+
+def test_only_a_column_with_the_recorded_class_is_taken_for_renamed_labels(tmp_path):
+    decision = decide(frame := transactions()).decision()
+    for data, warned in ((frame.rename({"kind": "verdict"}), ["verdict"]), (frame.drop("kind"), [])):
+        data.write_csv(tmp_path / "new.csv")
+        warnings = " ".join(cutline.check(decision, tmp_path / "new.csv").warnings)
+        assert [name for name in ("verdict", "zone") if name in warnings] == warned

@@ -8,7 +8,7 @@ import time
 
 import nbformat
 import pytest
-from browser.driving import assert_counts, click, settle, shown
+from browser.driving import assert_counts, click, enter, settle, shown
 from playwright.sync_api import expect
 
 import cutline
@@ -81,3 +81,6 @@ def test_two_widgets_keep_their_own_thresholds_and_python_can_read_and_set_them(
     expect(second.locator("[data-value=threshold]")).to_have_text("0.7")
     assert_counts(second, *cutline.simulate(seed=2))
     assert shown(first, "threshold") == 0.601
+
+    enter(first, "Type an exact value", "0.45")
+    assert shown(first, "threshold") == 0.45

@@ -60,3 +60,16 @@ def test_the_page_saves_a_report_of_its_threshold(simulator, visit, tmp_path):
     tab = visit(saved.as_uri())
     assert shown(tab, "threshold") == 0.44
     assert_counts(tab, *cutline.simulate())
+
+
+def test_the_recorded_cost_fades_during_a_drag_and_a_losing_decision_curve_stays_upright(visit, tmp_path):
+    ev = cutline.evaluate(FRAUD, SCORES, prevalence=0.001)
+    assert ev.decision_curve()["net_benefit"].max() < 0
+    ev.best(cutline.Cost(fp=1, fn=900)).report(path := tmp_path / "report.html")
+    tab = visit(path.as_uri(), offline=True)
+    chart = tab.locator("[data-chart=decision-curve]")
+    zero, box = chart.get_by_text("flag none").bounding_box(), chart.bounding_box()
+    assert box["y"] < zero["y"] < box["y"] + box["height"] / 2
+    expect(tab.locator(".money .stale")).to_have_count(0)
+    driving.start_drag(tab, to=0.2)
+    expect(tab.locator(".money .stale")).to_contain_text("the cost is")

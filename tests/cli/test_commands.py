@@ -175,3 +175,9 @@ def test_a_score_turned_the_wrong_way_blames_the_turn(run):
     assert "leave out --turn" in " ".join(
         run("compare wide.csv --label kind --positive fraud --score new --score old --turn old").err.split()
     )
+
+
+def test_a_markdown_report_keeps_every_model(run):
+    run("report wide.csv --label kind --positive fraud --score new --score old -o both.md")
+    text = Path("both.md").read_text("utf-8")
+    assert "| new | old |" in text and "--score new --score old" in text

@@ -90,3 +90,10 @@ def test_a_widget_tells_observers_and_refuses_a_bad_threshold():
     with pytest.raises(cutline.InputError, match="must be a number"):
         widget.threshold = "high"
     assert seen == [(0.7, ev.at(0.7).tp)]
+
+
+@pytest.mark.parametrize("view", ["report_file", "decision_file"])
+def test_a_goal_that_cannot_be_met_is_not_saved_as_a_decision(view):
+    goal = cutline.Choice(None, "f1", ["precision >= 1", "recall >= 1"])
+    with pytest.raises(cutline.InputError, match="no decision to save"):
+        ask(Workspace([cutline.evaluate(*cutline.simulate())], goal), view)

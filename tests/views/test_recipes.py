@@ -77,3 +77,12 @@ def test_the_call_and_the_command_reproduce_a_choice(tmp_path, choice):
     words = [sys.executable, "-m", *shlex.split(command(point)), "--no-validate", "--save", tmp_path / "d.json"]
     subprocess.run(words, check=True, capture_output=True)
     assert cutline.load(tmp_path / "d.json").to_dict() == point.decision().to_dict()
+
+
+def test_a_marker_for_missing_scores_is_never_flagged():
+    frame = pl.DataFrame({"label": [1, 1, 0, 0, 0], "score": [500, 520, 700, 720, -999]})
+    point = cutline.evaluate(data=frame, lower_is_positive=True, missing=[-999], drop_missing=True).best()
+    exec(point.recipes()["python"], scope := {"df": frame})
+    assert scope["flagged"].sum() == len(frame.sql(f"SELECT * FROM self WHERE {point.recipes()['sql']}")) == 2
+    with pytest.raises(cutline.InputError, match="missing"):
+        point.decision().flag([-999])

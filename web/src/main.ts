@@ -38,6 +38,8 @@ function renderWidget({ model, el }: { model: Model; el: HTMLElement }): void {
   // Otherwise JupyterLab takes arrow keys and digits for its own commands.
   shell.dataset.lmSuppressShortcuts = "true";
   const root = shell.attachShadow({ mode: "open" }).appendChild(document.createElement("div"));
+  // It also takes Enter, for editing the cell, and then a text box never reports its change.
+  root.addEventListener("keydown", (event) => event.key === "Enter" && event.stopPropagation());
   const notebookIsLight = document.body.dataset.jpThemeLight;
   if (notebookIsLight) root.style.colorScheme = notebookIsLight === "true" ? "light" : "dark";
   const opened = mount(root, notebookHost(model));

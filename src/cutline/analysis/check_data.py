@@ -15,6 +15,7 @@ from cutline.analysis.sample import Population, Sample
 from cutline.engine.store import Store
 from cutline.errors import InputError
 from cutline.sources import Request, preview
+from cutline.sources.labels import identity
 from cutline.sources.names import matching_columns
 from cutline.sources.table import Table
 
@@ -62,7 +63,7 @@ def read_new_data(decision: Decision, data: Any, given: dict[str, Any], sheet: A
     if not store.origin.labelled:
         if isinstance(given["label"], str):
             raise InputError(f"There are no labels in a column {given['label']!r:.60}. Check `label`, or give none.")
-        new = NewData(point, point, known=(), warnings=_other_labels(request, given))
+        new = NewData(point, point, known=(), warnings=_other_labels(request, given, decision.positive))
         new.notes.append("There are no labels, so only flags are counted.")
         return _noted(new, content, given, prevalence)
 
@@ -106,12 +107,18 @@ def _with_remedy(error: InputError, request: Request, given: dict[str, Any]) -> 
     return error
 
 
-def _other_labels(request: Request, given: dict[str, Any]) -> list[str]:
+def _other_labels(request: Request, given: dict[str, Any], positive: str) -> list[str]:
     """A renamed label column would otherwise turn the gate off unnoticed."""
     if given["label"] is None or not isinstance(table := request.data, Table) or table.stored_bytes > 1 << 30:
         return []
-    found = preview(table).label
-    if found is None or found == request.by or matching_columns(table, request.label):
+    seen = preview(table)
+    fitting = (
+        name
+        for name in seen.label_candidates
+        if name != request.by
+        and (name in seen.positives or identity(positive) in map(identity, seen.values.get(name, ())))
+    )
+    if (found := next(fitting, None)) is None or matching_columns(table, request.label):
         return []
     return [
         f"There is no column {request.label!r:.60}, but {found!r:.60} looks like labels. If so, name it as `label`."
@@ -162,6 +169,13 @@ def _noted(new: NewData, content: dict[str, Any], given: dict[str, Any], prevale
     if ev.prevalence is not None:
         own = f"{100 * ev.positives / ev.rows:.3g}%"
         notes.append(f"A prevalence of {ev.prevalence:g} is applied, {source('prevalence')}; these rows have {own}.")
+        then = content["data"]["positives"], content["data"]["negatives"]
+        if given["prevalence"] is STORED and not 1 / 2 < ev.positives * then[1] / max(ev.negatives * then[0], 1) < 2:
+            new.warnings.append(
+                f"{own} of these rows are positive, against {100 * then[0] / max(sum(then), 1):.3g}% when the decision "
+                "was made. If they are production's own, the recorded base rate hides any drift in theirs: give "
+                "`prevalence` as none."
+            )
     elif prevalence is not None:
         notes.append(
             "The prevalence needs typical labels and is not applied: these rows are taken as production's own."

@@ -56,7 +56,8 @@ class Decision(Result):
         """Which of these scores are flagged. One score gives one answer. A missing score is refused."""
         if isinstance(scores, int | float | np.number):
             return self.flag([scores] if type(scores) in (int, float) else np.array([scores]))[0]
-        values, missing = as_numbers(scores, Context("score", None, position_place, ()))[:2]
+        markers = self.content["reading"]["missing"]
+        values, missing = as_numbers(scores, Context("score", None, position_place, markers))
         unusable = ~np.isfinite(values) if missing is None else missing | ~np.isfinite(values)
         if unusable.any():
             raise InputError(

@@ -70,9 +70,7 @@ def evaluation(summary: Summary) -> None:
 
 def _models(screen: Screen, summary: Summary) -> None:
     screen.heading("The same choice for each model")
-    points = {m["score"]: m["point"] | m for m in summary["models"] if m["point"]}
-    extra = [*prose.headline_metrics(summary), *numbers.AREA_TITLES]
-    screen.grid(tables.side_by_side(points, extra))
+    screen.grid(tables.models(summary))
     for model in summary["models"]:
         screen.say(model["infeasible"] and f'  "{model["score"]}": {model["infeasible"]}', "yellow")
 

@@ -10,7 +10,7 @@ from cutline.output import PathLike, atomic_file
 from cutline.report import render
 from cutline.views.markdown import as_markdown
 from cutline.views.recipes import command, python_call
-from cutline.views.summary import summarise
+from cutline.views.summary import rivals, summarise
 
 
 def is_markdown(path: PathLike) -> bool:
@@ -35,8 +35,10 @@ def write_report(
     markdown = is_markdown(path)
     with atomic_file(path, ev.origin.files + (test.origin.files if test else ())) as file:
         if markdown:
-            again = command(point, test=test and test.origin.source) or python_call(point)
-            text = as_markdown(summarise(point, validate, test), ev.fingerprint, again)
+            scores = [model.origin.score for model in (ev, *others)]
+            again = command(point, score=scores, test=test and test.origin.source) or python_call(point)
+            summary = summarise(point, validate, test) | ({"models": rivals(point, others)} if others else {})
+            text = as_markdown(summary, ev.fingerprint, again)
         else:
             text = render(point, validate=validate, test=test, others=others, include_rows=include_rows)
         file.write(text.encode(errors="replace"))

@@ -49,8 +49,8 @@ class Workspace:
             "diagnostics": self._diagnostics,
             "cases": lambda asked: cases_view(self.shown(asked).point, asked["cell"], asked["nearest"]),
             "cases_file": lambda asked: cases_csv(self.shown(asked).point, asked["cell"], asked["nearest"]),
-            "decision_file": lambda asked: self.shown(asked).point.decision().to_json(),
-            "report_file": lambda asked: render_shown(self.shown(asked)),
+            "decision_file": lambda asked: self._decided(asked).point.decision().to_json(),
+            "report_file": lambda asked: render_shown(self._decided(asked)),
             "preview": self._preview,
             "open": self._open,
             "discard": lambda asked: self.uploads.discard(asked["upload"]),
@@ -74,6 +74,13 @@ class Workspace:
     def close(self) -> None:
         self.uploads.close()
 
+    def _decided(self, query: Asked) -> Shown:
+        if (shown := self.shown(query)).infeasible:
+            raise InputError(
+                "No threshold meets this goal, so there is no decision to save. Loosen it, or drag the line."
+            )
+        return shown
+
     def _choose(self, key: str) -> Shown:
         query = json.loads(key)
         source, (goal, by_hand) = read_source(query), read_choices(query)
@@ -90,6 +97,7 @@ class Workspace:
 
     def _validation(self, asked: Asked) -> dict[str, Any] | None:
         point = self.shown(asked).point
+        point.evaluation.sample.store.in_memory("Validation")  # rather than offer a button that must fail
         return validation_view(point, asked.get("insist") or point.is_quick_to_validate)
 
     def _diagnostics(self, asked: Asked) -> dict[str, Any]:

@@ -39,9 +39,13 @@ class Context(NamedTuple):
     comma_locale: bool = False  # the file comes from where a comma is the decimal mark
 
 
+def marker_codes(markers: Sequence[str]) -> list[float]:
+    return [float(marker.replace(",", ".")) for marker in markers if CODE.fullmatch(marker)]
+
+
 def as_numbers(values: Any, context: Context) -> Numbers:
     numbers = _convert(values, context)
-    if not (codes := [float(marker.replace(",", ".")) for marker in context.markers if CODE.fullmatch(marker)]):
+    if not (codes := marker_codes(context.markers)):
         return numbers
     with np.errstate(over="ignore"):
         marked = np.isin(

@@ -21,6 +21,8 @@ def as_markdown(summary: Summary, fingerprint: str, command: str) -> str:
         summary["groups"] and f"{_text(words['worst_group'])}\n\n{_table(tables.groups(summary))}",
         "\n".join(f"- **Warning:** {_text(warning)}" for warning in words["warnings"]),
         _table(tables.areas(summary)),
+        summary.get("models") and f"The same choice for each model:\n\n{_table(tables.models(summary))}",
+        *(_text(f'"{m["score"]}": {m["infeasible"]}') for m in summary.get("models", ()) if m["infeasible"]),
         f"Data: {summary['rows']:,} rows, fingerprint `{fingerprint}`. {_text(words['left_out'] or 'None left out.')}",
         f"<details><summary>Methods</summary>\n\n{_text(words['methods'])}\n\n</details>",
         _code(command),

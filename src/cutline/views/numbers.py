@@ -43,7 +43,7 @@ def plain(value: float, decimals: int = 3) -> str:
 
 def count(value: float) -> str:
     """Rows as whole numbers, and sums of weights with a few digits."""
-    return f"{value:,}" if isinstance(value, int) else plain(value, 1 if abs(value) >= 1 else 3).removesuffix(".0")
+    return f"{value:,}" if isinstance(value, int) else plain(value, 3 if 0 < abs(value) < 1 else 1).removesuffix(".0")
 
 
 def figure(name: str, value: float | None) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 
 from cutline.analysis.evaluation import Evaluation
 from cutline.analysis.point import OperatingPoint
+from cutline.sources.numbers import marker_codes
 
 
 def rule_recipes(point: OperatingPoint) -> dict[str, str]:
@@ -14,11 +15,26 @@ def rule_recipes(point: OperatingPoint) -> dict[str, str]:
     finite = not math.isinf(float(text))
     literal = text if finite else f'float("{text}")'
     identifier = '"' + (name or "score").replace('"', '""') + '"'
+    column = "scores" if name is None else f"df[{name!r}]"
+    tests = [f"{column} {point.operator} {literal}"]
+    sql = f"{identifier} {point.operator} {text}" if finite else f"1 = {int(point.flag_rate > 0)}"
+    for code in _flagged_markers(point):
+        tests.append(f"{column} != {code}")
+        sql += f" AND {identifier} <> {code}"
     return {
-        "python": f"flagged = {'scores' if name is None else f'df[{name!r}]'} {point.operator} {literal}",
-        "sql": f"{identifier} {point.operator} {text}" if finite else f"1 = {int(point.flag_rate > 0)}",
+        "python": f"flagged = {tests[0] if len(tests) == 1 else ' & '.join(f'({test})' for test in tests)}",
+        "sql": sql,
         "sklearn": _sklearn(point, literal if finite else f"{'-' * text.startswith('-')}1e308"),
     }
+
+
+def _flagged_markers(point: OperatingPoint) -> list[str]:
+    """The numbers, such as -999, that stand for a missing score and that the bare rule would flag."""
+    sign = -1 if point.evaluation.lower_is_positive else 1
+    codes = marker_codes(list(map(str, point.evaluation.options.get("missing", ()))))
+    return [
+        repr(code).removesuffix(".0") for code in codes if math.isfinite(code) and sign * code >= sign * point.threshold
+    ]
 
 
 def _sklearn(point: OperatingPoint, threshold: str) -> str:

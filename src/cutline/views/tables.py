@@ -76,6 +76,12 @@ def side_by_side(points: dict[str, dict[str, Any]], extra: Sequence[str] = ()) -
     return Grid(("", *points), rows, "Precision is undefined where nothing is flagged." if undefined else None)
 
 
+def models(summary: Summary) -> Grid:
+    """The same choice for each model that can meet it."""
+    points = {model["score"]: model["point"] | model for model in summary["models"] if model["point"]}
+    return side_by_side(points, [*headline_metrics(summary), *AREA_TITLES])
+
+
 def groups(summary: Summary, most: int | None = MOST_GROUPS) -> Grid:
     found = summary["groups"]
     worst, shown = found["worst_by"], found["groups"][:most]

@@ -1,5 +1,5 @@
 import * as Plot from "@observablehq/plot";
-import { max } from "d3";
+import { max, min } from "d3";
 import type { Diagnostics, Groups, Metric } from "../protocol";
 import { ACROSS, type Chart, colour, GUIDE_LINE, HALO, MARGINS, SHARE, TICKS } from "./chart";
 
@@ -34,12 +34,15 @@ export function decisionCurve({ benefit }: Diagnostics): Chart {
       "Net benefit of the model, of flagging all and of flagging none, against the risk that warrants a flag",
     inputs: [benefit],
     plot() {
-      const top = max(benefit, (point) => Math.max(point.model, point.all)) || 1;
+      const best = max(benefit, (point) => Math.max(point.model, point.all)) ?? 0;
+      // Where nothing beats flagging none, the scale comes from how far the model falls short.
+      const bottom = best > 0 ? -best / 5 : Math.min(min(benefit, (point) => point.model) ?? 0, 0) * 1.05 || -0.01;
+      const top = best > 0 ? best : -bottom / 5;
       const half = benefit.filter((point) => point.all > top / 3).slice(-1);
       return {
         ...MARGINS,
         x: { ...SHARE, ...ACROSS, label: "Risk that warrants a flag" },
-        y: { ...TICKS, domain: [-top / 5, top * 1.05], ticks: 4, grid: true, label: "Net benefit" },
+        y: { ...TICKS, domain: [bottom, top * 1.05], ticks: 4, grid: true, label: "Net benefit" },
         marks: [
           Plot.ruleY([0], { stroke: colour("faint") }),
           Plot.text(["flag none"], { x: 0.5, y: 0, dy: 9, ...NOTE }),

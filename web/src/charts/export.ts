@@ -12,6 +12,7 @@ const TYPE = [
   "stroke-linejoin",
 ];
 const TITLE_HEIGHT = 30;
+const OVERHANG = 10; // of the last tick's label
 const PNG_SCALE = 3;
 
 /** A copy that looks the same outside the page, where the style sheet's rules and variables do not reach. */
@@ -31,14 +32,14 @@ function standalone(layer: SVGSVGElement): Element {
 export async function saveChart(node: HTMLElement, chart: { name: string; title: string }, type: "svg" | "png") {
   const [width, height] = [node.clientWidth, node.clientHeight];
   const card = getComputedStyle(node.closest(".card") ?? node);
-  const picture = create("svg").attr("width", width);
+  const picture = create("svg").attr("width", width + OVERHANG);
   picture.attr("height", height + TITLE_HEIGHT);
   picture.append("rect").attr("width", "100%").attr("height", "100%").attr("fill", card.backgroundColor);
   const title = picture.append("text").text(chart.title).attr("x", 6).attr("y", 20);
   title.attr("fill", card.color).attr("font-family", card.fontFamily).attr("font-weight", 600).attr("font-size", 14);
   for (const layer of node.querySelectorAll<SVGSVGElement>(".layers > svg")) {
     const copy = picture.append(() => standalone(layer));
-    copy.attr("y", TITLE_HEIGHT).attr("width", width).attr("height", height);
+    copy.attr("y", TITLE_HEIGHT).attr("width", width).attr("height", height).attr("overflow", "visible");
   }
   const markup = new XMLSerializer().serializeToString(picture.node() as Node);
   if (type === "svg") return save(`${chart.name}.svg`, markup);

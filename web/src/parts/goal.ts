@@ -115,11 +115,10 @@ function verdict(page: Page) {
 
 export function money(page: Page) {
   if (!page.stops.has("cost")) return null;
-  const current = page.settled || page.offline;
   const headline = html`<p class="area"><strong data-value="cost">${decimal(page.stop.get("cost"))}</strong></p>`;
   return html`<div class="money">
     ${figure(costCurve(page), headline)}
-    <div class="stack ${current ? "" : "stale"}">${page.point.money.map((sentence) => html`<p>${sentence}</p>`)}</div>
+    <div class="stack ${page.settled ? "" : "stale"}">${page.point.money.map((sentence) => html`<p>${sentence}</p>`)}</div>
   </div>`;
 }
 

@@ -63,7 +63,7 @@ function includedRows({ cases }: SignOff) {
     const { title } = CELLS[cell as Cell];
     return html`<h3>${title}: ${count(rows.rows.length)} of ${count(rows.total)}</h3>${rowsTable(title, rows)}`;
   });
-  return cases && section("Rows nearest the threshold", tables);
+  return cases && section("Rows nearest the threshold", tables, "included");
 }
 
 const signatures = html`<div class="signatures">

@@ -10,6 +10,7 @@ import numpy as np
 
 from cutline.analysis.evaluation import Evaluation
 from cutline.engine.axis import Array, Number
+from cutline.engine.outline import distinct_keys
 
 MOST_STEPS = 1500
 MOST_DECADES = 12
@@ -76,7 +77,9 @@ def clearest(found: dict[str, dict[str, Any]]) -> str:
 
 
 def _bins(ev: Evaluation) -> int:
-    return 25 if ev.rows < 300 else 60 if ev.rows < 20_000 else 100
+    ranking = ev.sample.ranking
+    is_coarse = ev.rows < 300 or (not ranking.axis.is_integer and distinct_keys(ranking, 25) is not None)
+    return 25 if is_coarse else 60 if ev.rows < 20_000 else 100
 
 
 def _round_up(value: Decimal, factors: Sequence[int] = (1, 2, 5, 10)) -> Decimal:

@@ -59,7 +59,7 @@ def point_view(shown: Shown, text: str, verb: str = "eval", **options: Any) -> d
         "searched": point.choice.searched,
         "infeasible": shown.infeasible,
         "rule": prose.rule(summary),
-        "why": prose.why(summary),
+        "why": "The line stays where it was." if shown.infeasible else prose.why(summary),
         "equivalent": prose.equivalent(summary),
         "methods": {name: found.method for name, found in intervals.items()},
         "constraints": prose.statuses(summary),

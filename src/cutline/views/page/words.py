@@ -13,6 +13,8 @@ CONTROLS = {
     "by": "Group by",
     "where": "Add a constraint",
     "every_group": "In every group",
+    "memory_limit": "--memory-limit",
+    "scheduler": "--scheduler",
 }
 NO_COLUMNS = "there is no `data`. Give an array instead."
 
