@@ -1,5 +1,5 @@
 import * as Plot from "@observablehq/plot";
-import { max, min } from "d3";
+import { median } from "d3";
 import type { Diagnostics, Groups, Metric } from "../protocol";
 import { ACROSS, type Chart, colour, GUIDE_LINE, HALO, MARGINS, SHARE, TICKS } from "./chart";
 
@@ -34,10 +34,11 @@ export function decisionCurve({ benefit }: Diagnostics): Chart {
       "Net benefit of the model, of flagging all and of flagging none, against the risk that warrants a flag",
     inputs: [benefit],
     plot() {
-      const best = max(benefit, (point) => Math.max(point.model, point.all)) ?? 0;
-      // Where nothing beats flagging none, the scale comes from how far the model falls short.
-      const bottom = best > 0 ? -best / 5 : Math.min(min(benefit, (point) => point.model) ?? 0, 0) * 1.05 || -0.01;
-      const top = best > 0 ? best : -bottom / 5;
+      const best = Math.max(0, ...benefit.flatMap((point) => [point.model, point.all]));
+      const models = benefit.map((point) => point.model);
+      // Where a model mostly loses by more than it ever gains, the scale comes from its losses.
+      const bottom = ((median(models) ?? 0) < -best ? 1.05 * Math.min(...models) : -best / 5) || -0.01;
+      const top = Math.max(best, -bottom / 5);
       const half = benefit.filter((point) => point.all > top / 3).slice(-1);
       return {
         ...MARGINS,
