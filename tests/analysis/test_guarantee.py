@@ -80,6 +80,7 @@ def test_validation_sees_optimism_instability_and_failures():
 def test_what_to_expect_is_about_this_threshold_and_not_the_resamples_thresholds():
     point = cutline.evaluate(*cutline.simulate(0.25, 0.3, 2000, seed=11)).best("youden")
     expected = point.validate().expected
+    assert point.validate().out_of_bag == ("youden",)
     for name in ("recall", "specificity"):
         assert 0 < point.metric(name) - expected[name] < 0.02
 

@@ -33,6 +33,7 @@ class Validation(Result):
 
     threshold_interval: Interval  # the middle 95% of the thresholds chosen
     expected: dict[str, float]  # each metric on new data at this threshold; with a cost, "cost" and "savings" too
+    out_of_bag: tuple[str, ...]  # those of them that come from the .632 bootstrap
     in_sample: dict[str, float]
     failure_rate: float  # how often a resample's threshold missed a constraint on the whole sample; NaN with none
     failure_rates: dict[str, float]  # the same for each constraint
@@ -139,6 +140,7 @@ def validate(sample: Sample, choice: Choice, threshold: Number, resamples: int, 
     return Validation(
         Interval(low, high, "bootstrap"),
         expected,
+        tuned,
         in_sample,
         float(misses.any(axis=0).mean()) if misses.size else math.nan,
         {str(c): float(row.mean()) if thresholds else math.nan for c, row in zip(choice.where, misses, strict=True)},

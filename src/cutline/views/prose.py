@@ -289,10 +289,9 @@ def methods(summary: Summary) -> str:
         "its delta-method variance, widened for half an unseen case at each end of the ranking."
     )
     if validation := summary["validation"]:
-        is_free = not choice["constraints"] and choice["objective"] not in (None, "function")
         lead = (
             "The objective was corrected by the .632 rule, and each other figure"
-            if is_free
+            if validation["out_of_bag"]
             else "Each figure was corrected"
         )
         parts.append(
