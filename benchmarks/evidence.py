@@ -15,8 +15,8 @@ from populations import BASE_RATE, POPULATIONS, RARE
 from timing import print_row, start_table
 
 import cutline
-from cutline.analysis.choice import search
 from cutline.engine.metrics import METRICS
+from cutline.policy.choice import search
 
 POINT_METRICS = [name for name, metric in METRICS.items() if not metric.per_day]
 AREAS = ["auc", "average_precision"]

@@ -9,7 +9,8 @@ import numpy as np
 import polars as pl
 from timing import duration, machine, print_row, race, start_table
 
-from cutline.sources import Request, read
+from cutline.data.schema import Request
+from cutline.io.reading import read
 
 COLUMNS = ["label", "score"]
 

@@ -1,18 +1,18 @@
 """Choose a binary classifier's decision threshold, and see whether it will hold."""
 
-from cutline.analysis.calibration import Calibration
-from cutline.analysis.checking import Check, check
-from cutline.analysis.choice import Choice
-from cutline.analysis.comparison import Comparison, PointComparison, compare
-from cutline.analysis.costs import Cost
-from cutline.analysis.decision import Decision, load
-from cutline.analysis.evaluation import Evaluation
-from cutline.analysis.intervals import Interval
-from cutline.analysis.opening import evaluate
-from cutline.analysis.point import OperatingPoint
-from cutline.analysis.simulation import simulate
-from cutline.analysis.validation import Validation
+from cutline.api.evaluation import Evaluation
+from cutline.api.opening import evaluate
 from cutline.errors import Infeasible, InputError
+from cutline.inference.intervals import Interval
+from cutline.inference.validation import Validation
+from cutline.policy.choice import Choice
+from cutline.policy.costs import Cost
+from cutline.policy.decision import Decision, load
+from cutline.results.calibration import Calibration
+from cutline.results.check import Check, check
+from cutline.results.comparison import Comparison, PointComparison, compare
+from cutline.results.point import OperatingPoint
+from cutline.results.simulation import simulate
 from cutline.version import __version__
 
 __all__ = [

@@ -16,13 +16,17 @@ def check_target(path: PathLike, inputs: Iterable[PathLike] = ()) -> Path:
     """Refuse a path that cannot or must not be written, so that a caller can ask before long work."""
     target = Path(path).expanduser()
     if str(path) == "-":
-        raise InputError("This cannot be written to stdout. Give the name of a file.")
+        raise InputError("unwritable", "This cannot be written to stdout. Give the name of a file.")
     if target.is_dir():
-        raise InputError(f"{path} is a folder. Give the name of a file to write.")
+        raise InputError("unwritable", f"{path} is a folder. Give the name of a file to write.")
     if not target.parent.is_dir():
-        raise InputError(f"Cannot write {path}: the folder {target.parent} does not exist. Create it first.")
+        raise InputError(
+            "unwritable", f"Cannot write {path}: the folder {target.parent} does not exist. Create it first."
+        )
     if target.exists() and any(os.path.exists(source) and target.samefile(source) for source in inputs):
-        raise InputError(f"{path} is an input, and cutline never writes over one. Choose another name.")
+        raise InputError(
+            "overwrites_input", f"{path} is an input, and cutline never writes over one. Choose another name."
+        )
     return target
 
 
@@ -44,7 +48,9 @@ def atomic_file(path: PathLike, inputs: Iterable[PathLike] = ()) -> Iterator[Bin
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror or error}. Choose another place.") from error
+        raise InputError(
+            "unwritable", f"Cannot write {path}: {error.strerror or error}. Choose another place."
+        ) from error
     finally:
         if not is_stream:
             draft.unlink(missing_ok=True)

@@ -8,8 +8,8 @@ import uvicorn
 from browser.driving import settle
 from playwright.sync_api import expect, sync_playwright
 
-from cutline.server.app import create_app
-from cutline.server.workspace import Workspace
+from cutline.hosts.routes import create_app
+from cutline.hosts.workspace import Workspace
 
 PATIENCE_MS = 30_000
 expect.set_options(timeout=PATIENCE_MS)

@@ -4,7 +4,7 @@ from browser.driving import MARKUP, PHONE, assert_counts, count, matrix, payment
 from playwright.sync_api import expect
 
 import cutline
-from cutline.report import render
+from cutline.page.report import render
 
 DATA = payments()
 FRAUD, SCORES = (DATA["outcome"] == "fraud").to_numpy(), DATA["score"].to_numpy()

@@ -7,12 +7,7 @@ from typing import Any
 
 import click
 
-from cutline.analysis import checking, comparison, simulation
-from cutline.analysis.choice import Choice
-from cutline.analysis.decision import load
-from cutline.analysis.evaluation import Evaluation
-from cutline.analysis.point import OperatingPoint
-from cutline.analysis.table import table_parts
+from cutline.api.evaluation import Evaluation
 from cutline.cli import printing
 from cutline.cli.console import remark
 from cutline.cli.failures import NOT_MET, minding_interruptions
@@ -21,9 +16,15 @@ from cutline.cli.options import ChoiceOptions, Command, DataOptions, EvidenceOpt
 from cutline.errors import InputError
 from cutline.output import check_target
 from cutline.plain import to_json
+from cutline.policy.choice import Choice
+from cutline.policy.decision import load
+from cutline.present import prose
+from cutline.present.summary import diagnose, rivals, summarise, usual_points
+from cutline.results import check as checking
+from cutline.results import comparison, simulation
+from cutline.results.point import OperatingPoint
+from cutline.results.table import table_parts
 from cutline.version import __version__
-from cutline.views import prose
-from cutline.views.summary import diagnose, rivals, summarise, usual_points
 
 FILE_HELP = (
     "FILE is CSV or other delimited text, Parquet, Arrow, JSON or xlsx; a quoted glob; a folder; or - for stdin."
@@ -55,11 +56,13 @@ def app(context: click.Context, port: int | None, no_browser: bool) -> None:
     """
     context.with_resource(minding_interruptions())
     if context.invoked_subcommand is None:
-        from cutline.server import serve
+        from cutline.hosts.server import serve
 
         serve(port=port, open_browser=not no_browser)
     elif port is not None or no_browser:
-        raise InputError("`port` and `no_browser` go after the command, as in: cutline explore FILE --port 8000")
+        raise InputError(
+            "bad_option", "`port` and `no_browser` go after the command, as in: cutline explore FILE --port 8000"
+        )
 
 
 @app.command("eval", cls=Command, epilog=FILE_HELP)
@@ -100,7 +103,7 @@ def evaluate(
 @browser_option
 def explore(file: str, data: DataOptions, choosing: ChoiceOptions, port: int | None, no_browser: bool) -> None:
     """Open the live page on your data."""
-    from cutline.server import serve
+    from cutline.hosts.server import serve
 
     choice = choosing.choice() if choosing.is_given else None
     evaluations = data.evaluate(file)
@@ -119,11 +122,11 @@ def report(
     file: str, data: DataOptions, choosing: ChoiceOptions, evidence: EvidenceOptions, output: str, include_rows: bool
 ) -> None:
     """Write one file for a reviewer to sign."""
-    from cutline.report.writing import is_markdown, write_report
+    from cutline.page.writing import is_markdown, write_report
 
     is_markdown(output)
     if check_target(output).resolve() == Path(evidence.save or "").resolve():
-        raise InputError("The report and `save` name the same file. Give each its own.")
+        raise InputError("conflicting_options", "The report and `save` name the same file. Give each its own.")
     point, others, test = _decide(file, data, choosing.choice(), evidence)
     write_report(point, output, validate=evidence.validate, test=test, others=others, include_rows=include_rows)
     if evidence.save:
@@ -150,9 +153,12 @@ def check(decision: str, file: str, data: DataOptions, where: Sequence[str], str
     recorded = load(decision)
     given: dict[str, Any] = {name: value for name, value in dataclasses.asdict(data).items() if value}
     if given.pop("lower_is_positive", False) and not recorded.lower_is_positive:
-        raise InputError("The decision flags high scores, and a check cannot turn it. Leave out `lower_is_positive`.")
+        raise InputError(
+            "conflicting_options",
+            "The decision flags high scores, and a check cannot turn it. Leave out `lower_is_positive`.",
+        )
     if len(data.score) > 1:
-        raise InputError("A decision is about one model. Give one `score`.")
+        raise InputError("conflicting_options", "A decision is about one model. Give one `score`.")
     if data.score:
         given["score"] = data.score[0]
     for name in given.keys() & {"label", "weights", "counts", "prevalence", "volume"}:
@@ -176,7 +182,7 @@ def table(file: str, data: DataOptions, output: str) -> None:
     write = frame_writer(output)
     ev, *others = data.evaluate(file)
     if others or data.by:
-        raise InputError("A table covers one model on all rows. Give one `score`, and no `by`.")
+        raise InputError("conflicting_options", "A table covers one model on all rows. Give one `score`, and no `by`.")
     write(table_parts(ev.sample), ev.origin.files)
     facts = ev.to_dict(intervals=False)
     remark("Read", " ".join(filter(None, [printing.columns(facts), prose.left_out(facts), prose.base_rate(facts)])))
@@ -206,14 +212,22 @@ def compare(
     With OTHER_FILE, tests one score on two different sets of cases.
     """
     if len(data.score or [None]) + (other_file is not None) != 2:
-        raise InputError("Name two columns, each with its own `score`, or one score and two files.")
+        raise InputError(
+            "conflicting_options", "Name two columns, each with its own `score`, or one score and two files."
+        )
     if data.by and not choosing.every_group:
-        raise InputError("Models are compared on all rows together. Leave out `by`, or use eval with both scores.")
+        raise InputError(
+            "conflicting_options",
+            "Models are compared on all rows together. Leave out `by`, or use eval with both scores.",
+        )
     if not set(turn) <= set(data.score):
-        raise InputError("`turn` must repeat the name of a `score`.")
+        raise InputError("conflicting_options", "`turn` must repeat the name of a `score`.")
     choice = choosing.choice() if choosing.is_given or match else None
     if other_file is not None and (choice or turn):
-        raise InputError("Two files are compared by AUC alone. To carry a threshold over, use eval with `test`.")
+        raise InputError(
+            "conflicting_options",
+            "Two files are compared by AUC alone. To carry a threshold over, use eval with `test`.",
+        )
     first, *rest = data.evaluate(file, turn)
     second = rest[0] if other_file is None else data.evaluate_like(other_file, first)
     result = comparison.compare(first, second, paired=other_file is None).to_dict()

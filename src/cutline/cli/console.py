@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from cutline.views.tables import Grid
+    from cutline.present.tables import Grid
 
 WIDEST_PROSE = 100
 WIDEST_NAME = 32

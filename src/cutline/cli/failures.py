@@ -10,7 +10,7 @@ from typing import Any
 
 from cutline.cli.console import printable, remark
 from cutline.errors import Infeasible, InputError
-from cutline.views.recipes import flags
+from cutline.present.recipes import flags
 
 NOT_MET = 1
 BAD_INPUT = 2
@@ -24,7 +24,7 @@ def reporting_failures() -> Iterator[None]:
         sys.stdout.reconfigure(errors="replace")
     try:
         if sys.stdout is None:
-            raise InputError("Standard output is closed. Send it to a file or to /dev/null instead.")
+            raise InputError("unwritable", "Standard output is closed. Send it to a file or to /dev/null instead.")
         yield
     except Infeasible as error:
         remark("No threshold", str(error))

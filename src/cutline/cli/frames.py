@@ -21,7 +21,7 @@ def frame_writer(path: str) -> Callable[[Iterable[pl.DataFrame], Sequence[str]],
     """Check `path` now, before any long work. The result takes the parts, and the inputs that it must not replace."""
     suffix = Path(path).suffix.lower()
     if suffix != ".parquet" and suffix not in SEPARATORS:
-        raise InputError(f"Cannot write a {suffix} file. End the name in .csv, .tsv or .parquet.")
+        raise InputError("bad_option", f"Cannot write a {suffix} file. End the name in .csv, .tsv or .parquet.")
     if path != "-":
         check_target(path)
 

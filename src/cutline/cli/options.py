@@ -10,13 +10,13 @@ from typing import Any
 
 import click
 
-from cutline.analysis.choice import Choice
-from cutline.analysis.costs import Cost
-from cutline.analysis.evaluation import Evaluation
-from cutline.analysis.opening import evaluate_models
+from cutline.api.evaluation import Evaluation
+from cutline.api.opening import evaluate_models
+from cutline.data.schema import Request
 from cutline.engine.metrics import METRICS
 from cutline.errors import InputError
-from cutline.sources import Request
+from cutline.policy.choice import Choice
+from cutline.policy.costs import Cost
 
 Callback = Callable[..., None]
 
@@ -66,9 +66,9 @@ def _value(section: str, metavar: str, text: str) -> Any:
 def _only(_context: click.Context, option: click.Parameter, values: Sequence[str]) -> str | None:
     """Click would keep the last of several, and an unset shell variable arrives as empty text."""
     if len(set(values)) > 1:
-        raise InputError(f"`{option.name}` is given {len(values)} times. Give it once.")
+        raise InputError("bad_option", f"`{option.name}` is given {len(values)} times. Give it once.")
     if values and not values[0]:
-        raise InputError(f"`{option.name}` is empty. Give it a value, or leave it out.")
+        raise InputError("bad_option", f"`{option.name}` is empty. Give it a value, or leave it out.")
     return values[0] if values else None
 
 
@@ -88,14 +88,16 @@ def parse_number(name: str, text: str | None) -> Any:
         return None
     digits = text.strip().replace("−", "-")
     if name == "volume" and re.fullmatch(r"[1-9][0-9]{0,2}\.[0-9]{3}", digits):
-        raise InputError(f"`volume` is {digits}, which could be in the thousands. Write it with no separator.")
+        raise InputError(
+            "bad_option", f"`volume` is {digits}, which could be in the thousands. Write it with no separator."
+        )
     try:
         if digits.endswith("%"):
             return float(Decimal(digits[:-1]).scaleb(-2))
         return int(digits) if digits.lstrip("+-").isdecimal() else float(digits)
     except (ValueError, ArithmeticError):
         remedy = "Write it with a decimal point and no other separator." if "," in text else "Give one, as in 0.25."
-        raise InputError(f"`{name}` must be a number, but {text!r:.60} arrived. {remedy}") from None
+        raise InputError("bad_option", f"`{name}` must be a number, but {text!r:.60} arrived. {remedy}") from None
 
 
 @dataclass
@@ -119,14 +121,10 @@ class DataOptions:
 
     def evaluate(self, file: str, turned: Sequence[str] = ()) -> list[Evaluation]:
         """An Evaluation for each score. Those in `turned` point the other way."""
-        plain = ("label", "positive", "negative", "one_vs_rest", "weights", "counts", "by", "drop_missing", "sheet")
-        request = Request(data=file, missing=self.missing, **{name: getattr(self, name) for name in plain})
-        scores: Sequence[str | None] = self.score or [None]
-        if len(set(scores)) < len(scores):
-            raise InputError("The same `score` is named twice. Name each model's column once.")
-        lower = [self.lower_is_positive != (score in turned) for score in scores]
-        prevalence, volume = parse_number("prevalence", self.prevalence), parse_number("volume", self.volume)
-        return evaluate_models(request, scores, lower, prevalence, volume, self.memory_limit, self.scheduler)
+        options: dict[str, Any] = dataclasses.asdict(self) | {"rivals": self.score[1:]}
+        options["score"] = next(iter(self.score), None)
+        options |= {name: parse_number(name, options[name]) for name in ("prevalence", "volume")}
+        return evaluate_models(Request(data=file, turn=turned, **options))
 
     def evaluate_like(self, file: str, first: Evaluation) -> Evaluation:
         """Another file, with the columns that were found in the first."""
@@ -134,7 +132,7 @@ class DataOptions:
         try:
             return dataclasses.replace(self, label=first.origin.label, score=[first.origin.score]).evaluate(file)[0]
         except InputError as error:  # its suggestion would change how the first file is read too
-            raise InputError(f"{error.message} (Both files are read with the same options.)") from None
+            raise InputError("second_file", f"{error.message} (Both files are read with the same options.)") from None
 
 
 @dataclass
@@ -157,11 +155,17 @@ class ChoiceOptions:
             cell: _price(f"cost_{cell}", text) for cell in ("fp", "fn", "tp") if (text := getattr(self, f"cost_{cell}"))
         }
         if prices and self.best is not None:
-            raise InputError("Costs and `best` each say what to search for. Give only one of them.")
+            raise InputError(
+                "conflicting_options", "Costs and `best` each say what to search for. Give only one of them."
+            )
         if prices and not {"fp", "fn"} <= prices.keys():
-            raise InputError("Give both `cost_fp` and `cost_fn`, with 0 for an error that costs nothing.")
+            raise InputError(
+                "conflicting_options", "Give both `cost_fp` and `cost_fn`, with 0 for an error that costs nothing."
+            )
         if self.best == "cost":
-            raise InputError("To search by cost, give `cost_fp` and `cost_fn` in place of `best`.")
+            raise InputError(
+                "conflicting_options", "To search by cost, give `cost_fp` and `cost_fn` in place of `best`."
+            )
         threshold, guarantee = parse_number("threshold", self.threshold), parse_number("guarantee", self.guarantee)
         return Choice(threshold, Cost(**prices) if prices else self.best, self.where, guarantee, self.every_group)
 

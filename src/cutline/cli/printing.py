@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from cutline.analysis.checking import Check
 from cutline.cli.console import Screen
 from cutline.engine.metrics import CELLS
-from cutline.views import numbers, prose, tables
-from cutline.views.numbers import count, figure, percent, plain, span, title
-from cutline.views.summary import Summary
-from cutline.views.tables import Grid
+from cutline.present import numbers, prose, tables
+from cutline.present.numbers import count, figure, percent, plain, span, title
+from cutline.present.summary import Summary
+from cutline.present.tables import Grid
+from cutline.results.check import Check
 
 STATUS_STYLES = {"proved": "green", "holds": "green", "not met": "red", "broken": "red"}
 

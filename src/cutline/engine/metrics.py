@@ -150,7 +150,9 @@ ALIASES = {
 def find_metric(name: str) -> Metric:
     """The metric with this name or alias, however it is cased or spaced. "f2" and "f0.5" are F-scores."""
     if not isinstance(name, str):
-        raise InputError(f"A metric is given by its name, such as 'f1', but {type(name).__name__} arrived.")
+        raise InputError(
+            "bad_option", f"A metric is given by its name, such as 'f1', but {type(name).__name__} arrived."
+        )
     if name in METRICS:
         return METRICS[name]
     plain = re.sub(r"[\s_-]+(?=\w)", "_", name.strip().lower()[:60])
@@ -159,7 +161,10 @@ def find_metric(name: str) -> Metric:
     if (f_score := re.fullmatch(r"f([0-9]{1,3}(?:\.[0-9]{1,3})?)", plain)) and float(f_score[1]) > 0:
         return _f_score(float(f_score[1]))
     if plain in ("auc", "roc_auc", "ap", "average_precision"):
-        raise InputError(f"{plain!r} describes all thresholds at once. Name a metric of one threshold, such as 'f1'.")
+        raise InputError(
+            "unknown_metric",
+            f"{plain!r} describes all thresholds at once. Name a metric of one threshold, such as 'f1'.",
+        )
     close = difflib.get_close_matches(plain, [*METRICS, *ALIASES], n=1)
     remedy = f"Did you mean {close[0]!r}?" if close else f"The metrics are {', '.join(METRICS)}, and F-scores like f2."
-    raise InputError(f"There is no metric {name.strip()[:60]!r}. {remedy}")
+    raise InputError("unknown_metric", f"There is no metric {name.strip()[:60]!r}. {remedy}")

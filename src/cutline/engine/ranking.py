@@ -3,21 +3,31 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from operator import add
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
-from cutline.engine.axis import Array, Number
+from cutline.engine.axis import Array, Axis, Number
 from cutline.engine.blocks import MASS, Block, Counts, Tally, run_starts
-from cutline.engine.store import Store
 
 Result = TypeVar("Result")
+Job = tuple[int, tuple[Any, ...]]  # a block's number, and the arguments that follow the block
+
+
+class Blocks(Protocol):
+    """Rows, sorted into blocks. Blocks are numbered in rising order of key, and none is empty."""
+
+    axis: Axis
+    size: int  # the number of blocks
+
+    def map_blocks(self, function: Callable[..., Result], jobs: Sequence[Job]) -> list[Result]:
+        """`function(block, *arguments)` for each job, in order."""
 
 
 class Ranking:
     """All rows in order of key."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Blocks) -> None:
         self.store = store
         self.axis = store.axis
         self._boundaries: dict[str, list[tuple[Any, ...]]] = {}

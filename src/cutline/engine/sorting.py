@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from itertools import accumulate, pairwise
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
 from cutline.engine.axis import Array, Axis
 from cutline.engine.blocks import MASS, OBSERVATIONS, Block, Side, run_starts
-from cutline.sources.rows import Rows
 from cutline.threads import CORES, run_all
 
 CHUNK_ROWS = 1 << 16
@@ -19,12 +18,21 @@ ROW = "row"
 NUMBERED: Columns = {ROW: None}
 
 
+class Scored(Protocol):
+    """Rows in any order."""
+
+    is_positive: Array
+    scores: Array
+    weights: Array | None
+    counts: Array | None
+
+
 def chunks(rows: int) -> list[slice]:
     """Slices small enough that their temporaries stay in the processor's cache."""
     return [slice(start, start + CHUNK_ROWS) for start in range(0, rows, CHUNK_ROWS)]
 
 
-def measure_columns(rows: Rows, amounts: Mapping[str, Array]) -> dict[str, Array]:
+def measure_columns(rows: Scored, amounts: Mapping[str, Array]) -> dict[str, Array]:
     """The measures that differ from row to row."""
     columns: dict[str, Array] = {} if rows.counts is None else {OBSERVATIONS: rows.counts}
     if rows.weights is not None:
@@ -33,7 +41,7 @@ def measure_columns(rows: Rows, amounts: Mapping[str, Array]) -> dict[str, Array
     return columns | {name: amount if mass is None else amount * mass for name, amount in amounts.items()}
 
 
-def sort_rows(rows: Rows, axis: Axis, columns: Columns) -> Block:
+def sort_rows(rows: Scored, axis: Axis, columns: Columns) -> Block:
     """Split the rows by class and sort each class by key, taking `columns` along."""
 
     def keys_in(chunk: slice) -> Array:

@@ -1,1 +1,0 @@
-"""Choices, intervals, groups, comparisons and decisions, built on the engine."""

@@ -1,0 +1,1 @@
+"""The public classes. They sit above all that they call."""

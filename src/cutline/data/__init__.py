@@ -1,0 +1,1 @@
+"""The schema, and columns as checked NumPy arrays."""

@@ -1,0 +1,224 @@
+"""Refuse or drop bad rows.
+
+`sift` looks at one run of rows and raises nothing that depends on the rest. `conclude` judges the findings of all
+runs. In memory there is one run; on a cluster there is one for each partition.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cutline.data.categories import Categories
+from cutline.data.labels import LabelRule, Standing, name_classes, spelling, standing_of
+from cutline.data.numbers import Numbers
+from cutline.data.rows import Origin
+from cutline.data.schema import ROLES, Schema
+from cutline.data.vectors import map_chunks
+from cutline.errors import InputError
+from cutline.wording import counted, listing, subject
+
+Mask = NDArray[np.bool_]
+
+MOST_CLASSES = 100_000
+REMEDIES = {
+    "missing": "Fill in what is missing, or leave such rows out with `drop_missing`.",
+    "infinite": "Replace infinities with finite numbers.",
+    "negative": "Give values of zero or more.",
+    "fractional": "`counts` are whole numbers of repeats; give sampling weights as `weights`.",
+    "oversized": "`counts` go up to 2^53.",
+}
+
+
+class Loaded(NamedTuple):
+    """Unchecked columns of equal length, by role."""
+
+    scores: list[tuple[str | None, Numbers]]  # each with its name
+    sizes: dict[str, Numbers]
+    categories: dict[str, Categories]
+    place: Callable[[int], str]
+
+
+class Fault(NamedTuple):
+    rows: int
+    first: str
+
+
+@dataclass(slots=True)
+class Findings:
+    """What one run of rows showed. Faults are listed by the column's description and their kind."""
+
+    total: int = 0
+    kept: int = 0
+    unlabelled: int = 0
+    dropped_missing: int = 0
+    dropped_other_labels: int = 0
+    labels: frozenset[str] = frozenset()
+    faults: dict[tuple[str, str], Fault] = field(default_factory=dict)
+
+
+class Sifted(NamedTuple):
+    is_positive: Mask
+    scores: list[NDArray[Any]]
+    sizes: dict[str, NDArray[Any]]
+    keys: dict[str, Categories]
+    kept: Mask | None
+    findings: Findings
+
+
+def rule_of(schema: Schema) -> LabelRule:
+    positive = None if schema.positive is None else spelling(schema.positive)
+    negative = None if schema.negative is None else spelling(schema.negative)
+    if positive == "" or negative == "":
+        raise InputError("bad_option", "`positive` and `negative` cannot be empty: an empty label is a missing one.")
+    return LabelRule(positive, negative, schema.one_vs_rest, schema.markers)
+
+
+def number_faults(numbers: Numbers, role: str) -> dict[str, Mask]:
+    """The rows with each kind of fault. Clean scores cost one pass."""
+    values, absent = numbers
+    faults = {} if absent is None else {"missing": absent}
+    if values.dtype.kind == "f" and not all(map_chunks(lambda chunk: all_finite(values[chunk]), len(values))):
+        missing = np.isnan(values) | faults.get("missing", False)
+        faults = {"missing": missing, "infinite": np.isinf(values) & ~missing}
+    if role in ("weights", "counts") and len(values) and not values.min() >= 0:
+        faults["negative"] = values < 0
+    if role == "counts":
+        faults["oversized"] = values > np.float64(2**53)
+        if values.dtype.kind == "f":
+            faults["fractional"] = values > np.floor(values)
+    return faults
+
+
+def all_finite(values: NDArray[Any]) -> bool:
+    return bool(np.count_nonzero(np.isfinite(values)) == len(values))
+
+
+def sift(columns: Loaded, schema: Schema) -> Sifted:
+    """Find the positives, and leave out the rows that the options leave out."""
+    rule, label_column = rule_of(schema), columns.categories.get("label")
+    total = len(columns.scores[0][1].values)
+    findings = Findings(total, total)
+    suspects: list[tuple[str, str | None, str, Mask]] = []
+    left_out = None
+
+    values = label_column.values if label_column else []
+    if len(values) - values.count(None) > MOST_CLASSES:
+        raise InputError(
+            "too_many_labels",
+            f"{subject('label', schema.name_of('label'))} has over {MOST_CLASSES:,} values, "
+            f"such as {listing(values[:3])}. "
+            "Check that `label` and `score` are not swapped.",
+        )
+    labels = [spelling(value) for value in values]
+    roles = [standing_of(label, rule) for label in labels]
+    if label_column is None or (schema.label_optional and all(role is Standing.MISSING for role in roles)):
+        is_positive, findings.unlabelled = np.zeros(total, np.bool_), total
+    else:
+        findings.labels = frozenset(labels)
+        is_positive = label_column.rows_with([role is Standing.POSITIVE for role in roles])
+        if Standing.MISSING in roles:
+            suspects.append(
+                (
+                    "label",
+                    schema.name_of("label"),
+                    "missing",
+                    label_column.rows_with([r is Standing.MISSING for r in roles]),
+                )
+            )
+        if Standing.LEFT_OUT in roles:
+            left_out = label_column.rows_with([role is Standing.LEFT_OUT for role in roles])
+
+    for name, scores in columns.scores:
+        suspects += [("score", name, *fault) for fault in number_faults(scores, "score").items()]
+    weightless = []
+    for role, sizes in columns.sizes.items():
+        suspects += [(role, schema.name_of(role), *fault) for fault in number_faults(sizes, role).items()]
+        if not sizes.values.all():
+            weightless.append(sizes.values == 0 if sizes.absent is None else (sizes.values == 0) & ~sizes.absent)
+    keys = {role: column for role, column in columns.categories.items() if ROLES[role].kind == "keys"}
+    for role, column in keys.items():
+        # "NA" and "None" are fair names for a group.
+        if any(blank := [spelling(value) in ("", *rule.markers) for value in column.values]):
+            suspects.append(
+                ("group" if role == "by" else role, schema.name_of(role), "missing", column.rows_with(blank))
+            )
+
+    kept = None
+    if suspects or weightless or left_out is not None:
+        kept = ~np.any(weightless, axis=0) if weightless else np.ones(total, np.bool_)
+        if left_out is not None:
+            findings.dropped_other_labels = _drop(kept, left_out)
+        for _, _, kind, rows in suspects:
+            if kind == "missing" and schema.drop_missing:
+                findings.dropped_missing += _drop(kept, rows)
+        for role, name, kind, rows in suspects:
+            if (bad := rows & kept).any():
+                fault = Fault(int(np.count_nonzero(bad)), columns.place(int(bad.argmax())))
+                findings.faults[subject(role, name), kind] = fault
+        findings.kept = 0 if findings.faults else int(np.count_nonzero(kept))
+        kept = None if findings.kept == total else kept & (not findings.faults)
+
+    return Sifted(
+        keep(is_positive, kept),
+        [keep(scores.values, kept) for _, scores in columns.scores],
+        {
+            role: keep(sizes.values, kept).astype(np.int64 if role == "counts" else np.float64, copy=False)
+            for role, sizes in columns.sizes.items()
+        },
+        keys if kept is None else {role: column.only(kept) for role, column in keys.items()},
+        kept,
+        findings,
+    )
+
+
+def keep(values: NDArray[Any], kept: Mask | None) -> NDArray[Any]:
+    return values if kept is None else values[kept]
+
+
+def _drop(kept: Mask, rows: Mask) -> int:
+    dropped = int(np.count_nonzero(kept & rows))
+    kept &= ~rows
+    return dropped
+
+
+def combine(parts: Iterable[Findings]) -> Findings:
+    """The findings of several runs of rows, given in the data's order."""
+    whole = Findings()
+    for part in parts:
+        for tally in ("total", "kept", "unlabelled", "dropped_missing", "dropped_other_labels"):
+            setattr(whole, tally, getattr(whole, tally) + getattr(part, tally))
+        whole.labels |= part.labels
+        for key, fault in part.faults.items():
+            earlier = whole.faults.get(key)
+            whole.faults[key] = fault if earlier is None else Fault(earlier.rows + fault.rows, earlier.first)
+    return whole
+
+
+def refusal(column: str, kind: str, fault: Fault, remedy: str) -> str:
+    where = "at" if fault.rows == 1 else "the first at"
+    return f"{column} has {counted(fault.rows, kind + ' value')}, {where} {fault.first}. {remedy}"
+
+
+def conclude(findings: Findings, schema: Schema, origin: Origin) -> None:
+    """Raise the first error that the findings call for, or complete `origin`."""
+    if not findings.total:
+        raise InputError("no_rows", f"{origin.source or 'The data'} has no rows. Give at least one label and score.")
+    rule = rule_of(schema)
+    if findings.unlabelled:
+        origin.labelled, origin.positive, origin.negative = False, rule.positive or "1", rule.negative
+    else:
+        origin.positive, origin.negative, warnings = name_classes(findings.labels, rule, origin.label)
+        origin.warnings += warnings
+    for (column, kind), fault in findings.faults.items():
+        suggestion = {"drop_missing": True} if kind == "missing" and fault.rows < findings.total else None
+        raise InputError(
+            "bad_rows", refusal(column, kind, fault, REMEDIES[kind]), suggestion, kind=kind, **fault._asdict()
+        )
+    if not findings.kept:
+        dropped = findings.dropped_missing + findings.dropped_other_labels
+        cause = "a missing value or another label" if dropped else "a weight or count of zero"
+        raise InputError("no_rows", f"No rows are left, because every row has {cause}. Check the columns and options.")
+    origin.dropped_missing, origin.dropped_other_labels = findings.dropped_missing, findings.dropped_other_labels

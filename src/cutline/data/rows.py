@@ -1,0 +1,122 @@
+"""Checked columns, and where they came from."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cutline.data.categories import Categories
+from cutline.data.schema import Schema
+from cutline.errors import Notice
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+@dataclass(slots=True)
+class Origin:
+    """Where rows came from and how they were read: what every output says about the data."""
+
+    schema: Schema  # with each column under the data's own name, or None if it came as an array
+    positive: str = ""
+    negative: str | None = None  # None when no negative label was seen or given, or with one_vs_rest
+    source: str | None = None  # the path or pattern as typed; None for frames and arrays
+    files: tuple[str, ...] = ()  # every file that was read, so that no output overwrites one
+    arrays: tuple[str, ...] = ()  # the roles whose columns came as arrays
+    labelled: bool = True
+    dropped_missing: int = 0
+    dropped_other_labels: int = 0
+    warnings: tuple[Notice, ...] = ()
+
+    @property
+    def label(self) -> str | None:
+        return self.schema.name_of("label")
+
+    @property
+    def score(self) -> str | None:
+        return self.schema.name_of("score")
+
+
+class OtherColumns(Protocol):
+    """The rest of the table, read on demand and aligned with the rows that were kept."""
+
+    def numbers(self, column: Any) -> NDArray[np.float64]:
+        """A finite numeric column, such as an amount: by name, or as an array with a value per original row."""
+
+    def details(self, positions: NDArray[np.intp]) -> pl.DataFrame:
+        """Every column of the kept rows at `positions`, in that order."""
+
+    def same_table(self, other: object) -> bool:
+        """Whether `other` reads from the same frame or the same files."""
+
+
+@dataclass(slots=True)
+class Rows:
+    """Checked columns of equal length, in the data's own order. Rows with zero weight or count are gone.
+
+    The arrays may be views of the caller's data, so nothing writes to them.
+    """
+
+    is_positive: NDArray[np.bool_]
+    scores: NDArray[Any]  # finite, in native byte order, and in their own integer or float type
+    origin: Origin
+    others: OtherColumns
+    weights: NDArray[np.float64] | None = None
+    counts: NDArray[np.int64] | None = None
+    groups: NDArray[np.unsignedinteger[Any]] | None = None  # positions in `group_names`, in the smallest type
+    group_names: tuple[Any, ...] = ()  # the column's own values, sorted
+    kept: NDArray[np.bool_] | None = None  # which of the original rows these are; None when all
+    keys: Mapping[str, Categories] = field(default_factory=dict)  # each further role of the kind "keys"
+
+    def same_rows(self, other: Rows) -> bool:
+        """Whether both are columns of the same rows, so that a comparison is paired. Bare arrays never are."""
+        if not self.others.same_table(other.others) or self.origin.label != other.origin.label:
+            return False
+        if self.kept is None or other.kept is None:
+            return self.kept is other.kept and np.array_equal(self.is_positive, other.is_positive)
+        return np.array_equal(self.kept, other.kept) and np.array_equal(self.is_positive, other.is_positive)
+
+    def take(self, positions: NDArray[Any] | range) -> Rows:
+        """The rows at `positions`, as views when those are a range."""
+        index = _index(positions)
+        return Rows(
+            self.is_positive[index],
+            self.scores[index],
+            self.origin,
+            _Taken(self.others, positions),
+            weights=None if self.weights is None else self.weights[index],
+            counts=None if self.counts is None else self.counts[index],
+            groups=None if self.groups is None else self.groups[index],
+            group_names=self.group_names,
+            keys={role: Categories(codes[index], values) for role, (codes, values) in self.keys.items()},
+        )
+
+
+@dataclass(slots=True)
+class _Taken:
+    """The other columns of some of the rows."""
+
+    whole: OtherColumns
+    positions: NDArray[Any] | range
+
+    def numbers(self, column: Any) -> NDArray[Any]:
+        return self.whole.numbers(column)[_index(self.positions)]
+
+    def details(self, positions: NDArray[Any]) -> pl.DataFrame:
+        chosen = self.positions
+        return self.whole.details(positions + chosen.start if isinstance(chosen, range) else chosen[positions])
+
+    def same_table(self, other: object) -> bool:
+        return (
+            isinstance(other, _Taken)
+            and self.whole.same_table(other.whole)
+            and np.array_equal(self.positions, other.positions)
+        )
+
+
+def _index(positions: NDArray[Any] | range) -> NDArray[Any] | slice:
+    return slice(positions.start, positions.stop) if isinstance(positions, range) else positions

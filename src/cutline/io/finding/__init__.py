@@ -1,0 +1,1 @@
+"""Which columns are the label and the score."""

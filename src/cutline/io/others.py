@@ -1,0 +1,78 @@
+"""The columns that were not read at first."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cutline.data.checks import Fault, keep, number_faults, refusal
+from cutline.data.context import Context, position_place
+from cutline.data.numbers import as_numbers
+from cutline.data.vectors import shared_index
+from cutline.errors import InputError
+from cutline.io.names import find_column
+from cutline.io.table import Table
+from cutline.wording import quote, subject
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+@dataclass(slots=True)
+class Others:
+    """Reads more of `table`, or takes arrays when there is none, and keeps the rows that were kept."""
+
+    table: Table | None
+    total: int
+    kept: NDArray[np.bool_] | None
+    markers: tuple[str, ...] = ()
+    index: Any = None
+    _loaded: dict[str, NDArray[np.float64]] = field(default_factory=dict)
+
+    def numbers(self, column: Any) -> NDArray[np.float64]:
+        if not isinstance(column, str):
+            shared_index([("cost", column)], self.index)
+            return self._checked(column, Context("cost", None, position_place, self.markers))
+        if self.table is None:
+            raise InputError(
+                "no_table",
+                f"{quote(column)} names a column, but there is no `data`. Give an array instead.",
+                column=column,
+            )
+        name = find_column(self.table, column, None)
+        if name not in self._loaded:
+            values = self.table.load({name: "cost"})[name]
+            self._loaded[name] = self._checked(values, self.table.context("cost", name))
+        return self._loaded[name]
+
+    def _checked(self, values: Any, context: Context) -> NDArray[np.float64]:
+        numbers, column = as_numbers(values, context), subject(context.role, context.name)
+        if len(numbers.values) != self.total:
+            raise InputError(
+                "unequal_lengths",
+                f"{column} has {len(numbers.values):,} values for {self.total:,} rows. Give one for each.",
+            )
+        for kind, rows in number_faults(numbers, context.role).items():
+            if len(bad := np.flatnonzero(rows if self.kept is None else rows & self.kept)):
+                fault = Fault(len(bad), context.place(int(bad[0])))
+                raise InputError(
+                    "bad_rows", refusal(column, kind, fault, "Give every row a finite amount, or 0 for none.")
+                )
+        return keep(numbers.values, self.kept).astype(np.float64, copy=False)
+
+    def details(self, positions: NDArray[np.intp]) -> pl.DataFrame:
+        import polars as pl
+
+        original = np.asarray(positions, np.intp) if self.kept is None else np.flatnonzero(self.kept)[positions]
+        if self.table is None:
+            return pl.DataFrame({"position": original})
+        ascending, order = np.unique(original, return_inverse=True)
+        return self.table.details(ascending)[order]
+
+    def same_table(self, other: object) -> bool:
+        if not isinstance(other, Others) or self.table is None or other.table is None:
+            return False
+        return self.table.same_as(other.table)

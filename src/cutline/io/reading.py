@@ -1,0 +1,202 @@
+"""From a request to checked rows."""
+
+import re
+from dataclasses import replace
+from operator import attrgetter, is_
+from typing import Any
+
+import numpy as np
+
+from cutline.data.categories import Categories, as_categories
+from cutline.data.checks import Loaded, Sifted, all_finite, conclude, rule_of, sift
+from cutline.data.context import Context, position_place
+from cutline.data.groups import as_groups, number_groups, sorted_names
+from cutline.data.numbers import Numbers, as_numbers
+from cutline.data.rows import Origin, Rows
+from cutline.data.schema import CATEGORICAL_ROLES, ROLES, SCHEMA_OPTIONS, Request, Schema
+from cutline.data.vectors import CHUNK_ROWS, shared_index
+from cutline.errors import InputError, Notice
+from cutline.io.names import find_column, matching_columns
+from cutline.io.opening import open_table
+from cutline.io.others import Others
+from cutline.io.table import Table
+from cutline.wording import quote
+
+PLAIN_SCORES = (np.dtype(np.float64), np.dtype(np.float32))
+
+_NO_OPTIONS = Schema()
+_reading_options = attrgetter(*(name for name in SCHEMA_OPTIONS if name not in ("label", "score")))
+_DEFAULTS = _reading_options(_NO_OPTIONS)
+
+SIZE_COLUMNS = (
+    (
+        re.compile(r"counts?|count ?\((\*|1)\)|cnt|n|freq|frequency", re.I),
+        "says how many cases a row stands for",
+        "counts",
+    ),
+    (re.compile(r"sampl(e|ing)[ _-]?weights?", re.I), "holds sampling weights", "weights"),
+)
+
+
+def read(request: Request) -> Rows:
+    """Read and check the columns that `request` names."""
+    return read_models(request)[0]
+
+
+def read_models(request: Request) -> list[Rows]:
+    """The rows under `score`, and then under each rival. A row that is dropped for one is dropped for all."""
+    if plain := _read_plain(request):
+        return [plain]
+    table = None if request.data is None else open_table(request.data, request.sheet, request.markers)
+    schema = settle(table, request)
+    index = shared_index(schema.columns(), table and table.index)
+    sifted, origin = sift(load_columns(table, schema), schema), describe(table, schema)
+    conclude(sifted.findings, schema, origin)
+    if request.score is None:
+        refuse_two_valued(sifted.scores[0], str(schema.score))
+    others = Others(table, sifted.findings.total, sifted.kept, schema.markers, index)
+    rows = as_rows(sifted, origin, others, sorted_names(sifted.keys["by"].values) if "by" in sifted.keys else ())
+    return [
+        replace(rows, scores=scores, origin=replace(origin, schema=origin.schema.for_model(model)))
+        for model, scores in enumerate(sifted.scores)
+    ]
+
+
+def as_rows(sifted: Sifted, origin: Origin, others: Others, group_names: tuple[Any, ...]) -> Rows:
+    """The rows under the first score."""
+    keys, sizes = dict(sifted.keys), (sifted.sizes.get("weights"), sifted.sizes.get("counts"))
+    by = keys.pop("by", None)
+    groups = number_groups(by, group_names) if by is not None and group_names else None
+    return Rows(sifted.is_positive, sifted.scores[0], origin, others, *sizes, groups, group_names, sifted.kept, keys)
+
+
+def _read_plain(request: Request) -> Rows | None:
+    """Short, clean arrays of 0/1 and floats, for which the general path would spend most of its time setting up."""
+    label, score = request.label, request.score
+    if not (
+        type(label) is np.ndarray
+        and type(score) is np.ndarray
+        and request.data is None
+        and label.shape == score.shape == (score.size,)
+        and score.size <= CHUNK_ROWS
+        and label.dtype.kind in "biuf"
+        and score.dtype in PLAIN_SCORES
+        and all(map(is_, _reading_options(request), _DEFAULTS))
+    ):
+        return None
+    is_positive = label == 1
+    if not 0 < np.count_nonzero(is_positive) == np.count_nonzero(label) < len(label) or not all_finite(score):
+        return None
+    classes = ("True", "False") if label.dtype.kind == "b" else ("1", "0")
+    origin = Origin(_NO_OPTIONS, *classes, arrays=("score", "label"))
+    return Rows(is_positive, score, origin, Others(None, len(score), None))
+
+
+def settle(table: Table | None, request: Request) -> Request:
+    """The request with each column as its name in the table, as an array, or as None, and without its data."""
+    if table is None:
+        if request.score is None or (request.label is None and not request.label_optional):
+            raise InputError("option_needed", "Give the `label` and `score` of each row, or a table or file as `data`.")
+        return request
+    changes: dict[str, Any] = {}
+    for role in ROLES:
+        if isinstance(column := getattr(request, role), str | int) and column is not False:
+            is_excused = role == "label" and request.label_optional and not matching_columns(table, column)
+            changes[role] = None if is_excused else find_column(table, column, role)
+    changes |= {name: [find_column(table, one, None) for one in getattr(request, name)] for name in ("rivals", "turn")}
+    schema = replace(request, data=None, **changes)
+    if request.label is None or request.score is None:
+        schema = _find_the_rest(table, schema, request)
+    scores = [name for name in (schema.name_of("score"), *schema.rivals) if name is not None]
+    if (label := schema.name_of("label")) in scores:
+        raise InputError(
+            "conflicting_options", f"The column {quote(label)} cannot be both `label` and `score`. Name two columns."
+        )
+    if len(set(scores)) < len(scores):
+        raise InputError("conflicting_options", "The same `score` is named twice. Name each model's column once.")
+    if not set(schema.turn) <= set(scores):
+        raise InputError("conflicting_options", "`turn` must repeat the name of a `score`.")
+    return schema
+
+
+def _find_the_rest(table: Table, schema: Request, request: Request) -> Request:
+    from cutline.io.finding.columns import choose, profiles_of, unclear
+
+    profiles = profiles_of(table)
+    if not any(profile.cells for profile in profiles.values()):
+        raise InputError("no_rows", f"{table.source or 'The data'} has no rows. Give at least one label and score.")
+    label, score = schema.name_of("label"), schema.name_of("score")
+    taken = {column for _, column in schema.columns() if isinstance(column, str)} - {label, score}
+    free = {name: profile for name, profile in profiles.items() if name not in taken}
+    choice = choose(free, label, score, rule_of(request).positive)
+    doubts = []
+    if request.label is None:
+        schema = replace(schema, label=choice.label)
+        if choice.label is None and (choice.label_candidates or not request.label_optional):
+            doubts.append("label")
+    if request.score is None:
+        schema = replace(schema, score=choice.score)
+        if choice.score is None:
+            doubts.append("score")
+    if doubts:
+        raise unclear(table, choice, doubts)
+    return schema
+
+
+def refuse_two_valued(scores: Any, name: str) -> None:
+    """The first rows of a long file cannot show that a column is a hard prediction."""
+    if len(np.unique(scores[:1000])) <= 2 and len(np.unique(scores)) <= 2:
+        message = f"The only column that could be the score, {quote(name)}, has at most two values."
+        raise InputError("unclear_columns", f"{message} If it is the one, name it as `score`.", {"score": name})
+
+
+def describe(table: Table | None, schema: Schema) -> Origin:
+    """All but the classes, which `conclude` names."""
+    arrays = tuple(role for role, column in schema.columns() if not isinstance(column, str))
+    if table is None:
+        return Origin(schema.recast(Schema, **dict.fromkeys(arrays)), arrays=arrays)
+    sheet = table.sheet if len(table.sheets) > 1 else schema.sheet
+    recorded = schema.recast(Schema, sheet=sheet, **dict.fromkeys(arrays))
+    warnings = (*table.warnings, *_unused_sizes(table, schema))
+    return Origin(recorded, source=table.source, files=table.files, arrays=arrays, warnings=warnings)
+
+
+def _unused_sizes(table: Table, schema: Schema) -> list[Notice]:
+    """The export of a GROUP BY reads as plain rows, and gives figures that look plausible."""
+    if schema.weights is not None or schema.counts is not None:
+        return []
+    used = {column for _, column in schema.columns() if isinstance(column, str)}
+    sentence = "Each row counts once, though there is a column {}. If it {}, name it as `{}`."
+    return [
+        Notice("unused_column", sentence.format(quote(name), meaning, option), column=name, option=option)
+        for name in table.columns
+        for pattern, meaning, option in SIZE_COLUMNS
+        if name not in used and pattern.fullmatch(name)
+    ]
+
+
+def load_columns(table: Table | None, schema: Schema) -> Loaded:
+    """Load a settled schema's columns from a table, or from one partition of it."""
+    wanted = schema.columns()
+    # A column in two roles is loaded as categories, from which numbers can still be read.
+    by_name = sorted((pair for pair in wanted if isinstance(pair[1], str)), key=lambda p: p[0] in CATEGORICAL_ROLES)
+    loaded = {} if table is None else table.load({name: role for role, name in by_name})
+    found, lengths = Loaded([], {}, {}, position_place if table is None else table.place), []
+    for role, values in wanted:
+        name = values if isinstance(values, str) else None
+        values, kind = values if name is None else loaded.get(name, name), ROLES[role].kind
+        context = Context(role, None, position_place, schema.markers) if table is None else table.context(role, name)
+        column: Categories | Numbers
+        if kind == "classes":
+            column = found.categories[role] = as_categories(values, role)
+        elif kind == "keys":
+            column = found.categories[role] = as_groups(values, from_file=bool(table and table.source))
+        elif kind == "sizes":
+            column = found.sizes[role] = as_numbers(values, context)
+        else:
+            found.scores.append((name, column := as_numbers(values, context)))
+        lengths.append(len(column[0]))
+    if min(lengths) != max(lengths):
+        listed = ", ".join(f"`{role}` has {length:,}" for (role, _), length in zip(wanted, lengths, strict=True))
+        raise InputError("unequal_lengths", f"The columns differ in length: {listed}. Give one value for each row.")
+    return found

@@ -1,0 +1,1 @@
+"""Tables that carry their own structure: frames, Parquet, JSON and workbooks."""

@@ -1,0 +1,43 @@
+"""The user's own rows: those in a cell of the matrix, and a first look at a file."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from cutline.io.finding.previews import Preview
+from cutline.results.point import OperatingPoint
+
+ROWS_SHOWN = 50
+ROWS_DOWNLOADED = 100_000
+LONGEST_CELL = 200
+_FORMULA = re.compile(r"\s*(?:[=@]|[+-](?!(?:\d+[.,]?\d*|\.\d+)(?:[eE][+-]?\d+)?\Z))|[\t\r]")
+
+
+def cases_view(point: OperatingPoint, cell: str, nearest: bool, limit: int = ROWS_SHOWN) -> dict[str, Any]:
+    frame = point.cases(cell, nearest=nearest, limit=limit)
+    total = getattr(point.sample, cell.lower())
+    return {"columns": frame.columns, "rows": _as_text(frame.rows()), "total": total}
+
+
+def cases_csv(point: OperatingPoint, cell: str, nearest: bool) -> str:
+    """CSV for a spreadsheet: marked as UTF-8, and with an apostrophe before text that would be run as a formula."""
+    frame = point.cases(cell, nearest=nearest, limit=ROWS_DOWNLOADED)
+    file = io.StringIO()
+    for row in (frame.columns, *frame.rows()):
+        csv.writer(file).writerow(f"'{v}" if isinstance(v, str) and _FORMULA.match(v) else v for v in row)
+    return "\ufeff" + file.getvalue()
+
+
+def preview_view(found: Preview) -> dict[str, Any]:
+    fields = ("columns", "sheets", "sheet", "label", "score", "values", "positives")
+    return {name: getattr(found, name) for name in fields} | {"rows": _as_text(found.rows[:5])}
+
+
+def _as_text(rows: Iterable[Iterable[Any]]) -> list[list[str]]:
+    def text(value: Any) -> str:
+        whole = "" if value is None else str(value)
+        return whole if len(whole) <= LONGEST_CELL else whole[:LONGEST_CELL] + "…"
+
+    return [list(map(text, row)) for row in rows]

@@ -1,0 +1,1 @@
+"""What a threshold is chosen for, the rule that results, and its record. Nothing here holds data."""

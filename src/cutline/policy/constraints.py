@@ -1,0 +1,124 @@
+"""Constraints such as "precision >= 0.9". They are parsed, never run as code."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from cutline.engine.metrics import TOLERANCE, Metric, find_metric
+from cutline.errors import InputError
+
+MOST_CHARACTERS = 2000
+MOST_CONSTRAINTS = 50
+
+_SPELLINGS = {"≥": ">=", "=>": ">=", "≤": "<=", "=<": "<="}
+_MIRRORED = {">=": "<=", ">": "<", "<=": ">=", "<": ">"}
+_OPERATOR = re.compile(r"(>=|<=|=>|=<|≥|≤|>|<)")
+_SEPARATOR = re.compile(r"\band\b|&+|;|(?<![0-9]),|,(?![0-9])", re.IGNORECASE)
+_NUMBER = re.compile(r"([+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]{1,3})?) ?(%?)", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Constraint:
+    """A floor or a ceiling on one metric."""
+
+    metric: Metric
+    operator: str  # ">=", ">", "<=" or "<"
+    value: float
+
+    def __str__(self) -> str:
+        return f"{self.metric.name} {self.operator} {repr(self.value).removesuffix('.0')}"
+
+    def __repr__(self) -> str:
+        return repr(str(self))
+
+    @property
+    def is_floor(self) -> bool:
+        return self.operator[0] == ">"
+
+    @property
+    def sign(self) -> int:
+        return 1 if self.is_floor else -1
+
+    def floor(self, unit: Any = 1.0) -> Any:
+        """The least that sign × metric may be. A value within the tolerance of the limit equals it."""
+        slack = TOLERANCE * max(abs(self.value), unit)
+        return self.sign * self.value + (-slack if self.operator.endswith("=") else slack)
+
+    def is_met(self, values: Any) -> Any:
+        return self.sign * values >= self.floor()
+
+
+def parse_constraints(where: str | Constraint | Iterable[str | Constraint] | None) -> tuple[Constraint, ...]:
+    """One constraint, several joined by "and" or commas, or a list of them."""
+    if where is None:
+        return ()
+    found: list[Constraint] = []
+    for item in where if isinstance(where, list | tuple | set) else [where]:
+        if isinstance(item, Constraint):
+            found.append(item)
+        elif not isinstance(item, str):
+            raise InputError(
+                "bad_option", f"`where` takes text such as 'precision >= 0.9', but {type(item).__name__} arrived."
+            )
+        elif not _SEPARATOR.sub("", item).strip():  # an unset shell variable must not drop a constraint unnoticed
+            raise InputError(
+                "bad_constraint", "A constraint is empty. Give one such as 'precision >= 0.9', or leave out `where`."
+            )
+        elif len(item) > MOST_CHARACTERS:
+            raise InputError(
+                "bad_constraint", f"A constraint may have at most {MOST_CHARACTERS:,} characters. Shorten it."
+            )
+        else:
+            found += [c for part in _SEPARATOR.split(item) if part.strip() for c in _parse(" ".join(part.split()))]
+    if len(found) > MOST_CONSTRAINTS:
+        raise InputError(
+            "bad_constraint", f"At most {MOST_CONSTRAINTS} constraints can be given, but there are {len(found)}."
+        )
+    return tuple({str(constraint): constraint for constraint in found}.values())
+
+
+def _parse(text: str) -> list[Constraint]:
+    parts = [_SPELLINGS.get(part, part.strip()) for part in _OPERATOR.split(text.strip("'\""))]
+    if len(parts) == 5:  # 0.1 <= flag_rate <= 0.2
+        if not re.search(r"\bor\b", parts[2]):
+            return [_build(text, parts[2], _MIRRORED[parts[1]], parts[0]), _build(text, *parts[2:])]
+        raise InputError(
+            "bad_constraint", f"Cannot read {text!r:.80}: all constraints must hold, so join them with 'and', not 'or'."
+        )
+    if len(parts) == 3 and _NUMBER.fullmatch(parts[0]):
+        return [_build(text, parts[2], _MIRRORED[parts[1]], parts[0])]
+    if len(parts) == 3:
+        return [_build(text, *parts)]
+    # A shell takes an unquoted > for a redirection, and only the metric's name arrives.
+    raise InputError(
+        "bad_constraint",
+        f"Cannot read the constraint {text!r:.80}. Give a metric, >= or <=, and a number, "
+        'all within quotes, as in "precision >= 0.9".',
+    )
+
+
+def _build(text: str, name: str, operator: str, limit: str) -> Constraint:
+    metric = find_metric(name)
+    match = _NUMBER.fullmatch(limit)
+    if not match:
+        remedy = "Write it with a decimal point and no other separator" if "," in limit else "Give one"
+        raise InputError(
+            "bad_constraint", f"In {text!r:.80}, {limit!r:.40} is not a number. {remedy}, as in 0.9, 90% or 1200."
+        )
+    if match[2] and math.isinf(metric.high):
+        raise InputError(
+            "bad_constraint", f"In {text!r:.80}, {metric.name} is not a share, so give a plain number with no % sign."
+        )
+    value = float(Decimal(match[1]).scaleb(-2 if match[2] else 0)) + 0.0
+    if not metric.low <= value <= metric.high or math.isinf(value):
+        span = f"is at least {metric.low:g}" if math.isinf(metric.high) else f"lies from {metric.low:g} to 1"
+        remedy = f"Did you mean {value / 100:g}, or {value:g}%?" if 1 < value <= 100 else "Give a value in that range."
+        raise InputError(
+            "bad_constraint", f"In {text!r:.80}, {limit:.40} is out of range: {metric.name} {span}. {remedy}"
+        )
+    return Constraint(metric, operator, value)

@@ -1,0 +1,112 @@
+"""Money: what each kind of outcome costs."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from cutline.engine.axis import Array
+from cutline.engine.blocks import MASS, Counts, Tally
+from cutline.engine.search import Gauge
+from cutline.errors import InputError
+from cutline.inference.sample import EXTREME, Population, Sample
+from cutline.result import number
+
+PRICED_CELLS = ("fp", "fn", "tp")
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Cost:
+    """The cost of one false positive, false negative and true positive. A true negative costs nothing.
+
+    Each is a number, the name of a column, or an array with a value for each row. A gain is a negative cost.
+
+    >>> Cost(fp=5, fn="amount", tp=5)  # every review costs 5, and a missed fraud costs its amount
+    Cost(fp=5, fn='amount', tp=5)
+    """
+
+    fp: Any = 0
+    fn: Any = 0
+    tp: Any = 0
+    # The measure that sums each cell's column. An array has no name, so it gets one that nothing else has.
+    measures: dict[str, str] = field(default_factory=dict, init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        for cell in PRICED_CELLS:
+            price = getattr(self, cell)
+            if isinstance(price, str):
+                self.measures[cell] = f"column {price}"
+            elif hasattr(price, "__len__") and getattr(price, "shape", None) != ():
+                self.measures[cell] = f"array {os.urandom(8).hex()}"
+            elif abs(price := number(f"cost_{cell}", price)) > EXTREME:
+                raise InputError(
+                    "bad_cost", f"The cost of {cell.upper()} is too large. Use a constraint, such as 'recall >= 1'."
+                )
+            else:
+                object.__setattr__(self, cell, price)
+        if not self.measures and not any(getattr(self, cell) for cell in PRICED_CELLS):
+            raise InputError(
+                "bad_cost", "All costs are zero. Give the cost of a false positive and of a false negative."
+            )
+
+    def to_dict(self) -> dict[str, Any]:
+        """Each cost as a number or a column's name, or None for an array."""
+        prices = {cell: getattr(self, cell) for cell in PRICED_CELLS}
+        return {cell: price if isinstance(price, str | int | float) else None for cell, price in prices.items()}
+
+    @property
+    def columns(self) -> dict[str, Any]:
+        """The columns to carry, by the name of their measure."""
+        return {measure: getattr(self, cell) for cell, measure in self.measures.items()}
+
+    @property
+    def all_measures(self) -> tuple[str, ...]:
+        return MASS, *self.columns
+
+    def total(self, tally: Tally, population: Population) -> Array:
+        """The cost per case, or per day with a volume."""
+        return self._per_case(tally, population, [self._spent(tally, population, cell) for cell in PRICED_CELLS])
+
+    def savings(self, tally: Tally, population: Population) -> Array:
+        """How much less that is than the cost of flagging nothing."""
+        avoided = self._spent(tally, population, "fn", over="tp")
+        return self._per_case(tally, population, [avoided, *(-self._spent(tally, population, c) for c in ("fp", "tp"))])
+
+    def caught(self, tally: Tally) -> Array:
+        """Of what missing every positive would cost, the share that is flagged."""
+        amounts = tally[self.measures.get("fn", MASS)]
+        with np.errstate(all="ignore"):
+            return amounts.tp / (amounts.tp + amounts.fn)
+
+    def gauge(self, sample: Sample) -> Gauge:
+        """The negative of the cost, on a sample that carries `columns`."""
+        population = sample.population
+        ends = {measure: Counts(*sample.ranking.totals(measure) * 2) for measure in self.all_measures}
+        scale = sum(abs(self._spent(ends, population, cell)) for cell in PRICED_CELLS) / sum(sample.class_masses)
+        # Amounts may be negative, so their sums need not move one way.
+        return Gauge(
+            lambda tally: -self.total(tally, population),
+            self.all_measures,
+            monotone=not self.measures,
+            scale=scale * (population.volume or 1),
+        )
+
+    def _spent(self, tally: Tally, population: Population, cell: str, over: str | None = None) -> Any:
+        price = 1.0 if cell in self.measures else float(getattr(self, cell))
+        summed = getattr(tally[self.measures.get(cell, MASS)], over or cell)
+        return summed * (price * population.negative_scale if cell == "fp" else price)
+
+    @staticmethod
+    def _per_case(tally: Tally, population: Population, parts: list[Any]) -> Array:
+        tp, fp, fn, tn = tally[MASS]
+        cases = (tp + fn) + (fp + tn) * population.negative_scale
+        return sum(parts) / cases * (population.volume or 1)
+
+
+def carrying(sample: Sample, cost: Cost) -> Sample:
+    """The same sample, able to sum the cost's columns."""
+    store = sample.store.carrying(cost.columns) if cost.measures else sample.store
+    return sample if store is sample.store else Sample(store, sample.population)

@@ -1,0 +1,308 @@
+"""A summary in plain words, for people who do not read statistics. Names from the data arrive as they are, so
+each view escapes these sentences as it would any text."""
+
+import math
+from typing import Any
+
+from cutline.engine.metrics import find_metric
+from cutline.present.numbers import count, figure, in_a_sentence, percent, score, score_span, span
+from cutline.present.summary import Summary
+from cutline.version import __version__
+
+_COMPARISONS = {">=": "at least", ">": "above", "<=": "at most", "<": "below"}
+_METHODS = {
+    "wilson": "Wilson's score method",
+    "dirichlet": "quantiles under a Dirichlet distribution on the four counts, each increased by one half",
+    "jeffreys": "quantiles under a Jeffreys beta distribution for each class's flag rate",
+    "weighted-dirichlet": "quantiles under a Dirichlet distribution fitted to the sums of weights and their squares",
+}
+_AUC_METHODS = {
+    "logit-delong": "DeLong's variance on the logit scale",
+    "logit-delong+newcombe": "DeLong's variance on the logit scale, widened to include Newcombe's score interval",
+    "newcombe": "Newcombe's score method",
+}
+
+
+def describe(summary: Summary) -> dict[str, Any]:
+    """Every sentence at once. One that does not apply is None."""
+    return {
+        "rule": rule(summary),
+        "classes": classes(summary),
+        "why": why(summary),
+        "outcome": outcome(summary),
+        "base_rate": base_rate(summary),
+        "money": money(summary),
+        "expected": expected(summary),
+        "stability": stability(summary),
+        "test": on_test(summary),
+        "constraints": statuses(summary),
+        "worst_group": worst_group(summary),
+        "warnings": warnings(summary),
+        "left_out": left_out(summary),
+        "methods": methods(summary),
+    }
+
+
+def rule(summary: Summary) -> str:
+    point = summary["point"]
+    if math.isinf(point["threshold"]):
+        return "Flag everything" if point["flag_rate"] else "Flag nothing"
+    return f"Flag when {summary['columns']['score'] or 'score'} {point['operator']} {point['threshold_text']}"
+
+
+def classes(summary: Summary) -> str:
+    label = summary["columns"]["label"] or "the label"
+    return f'A case is positive when {label} is "{summary["positive"]}". A flagged case is treated as positive.'
+
+
+def limit(constraint: str) -> str:
+    """ "precision >= 0.9" as "precision at least 90%"."""
+    name, operator, value = constraint.split()
+    metric = find_metric(name)
+    shown = f"{100 * float(value):.10g}%" if metric.proportion and not metric.per_day else value
+    return f"{in_a_sentence(name)} {_COMPARISONS[operator]} {shown}"
+
+
+def aim(choice: dict[str, Any]) -> str:
+    """What a search looked for, as "the highest recall with precision at least 90%"."""
+    objective = choice["objective"]
+    if objective in ("cost", "function"):
+        words = "the lowest cost" if objective == "cost" else "the highest value of a custom function"
+    else:
+        words = f"the {'highest' if find_metric(objective).higher_is_better else 'lowest'} {in_a_sentence(objective)}"
+    if choice["constraints"]:
+        words += f" with {_listed([limit(constraint) for constraint in choice['constraints']])}"
+    words += " in every group" if choice["every_group"] else ""
+    return words + (f", proved with {100 * choice['guarantee']:g}% confidence" if choice["guarantee"] else "")
+
+
+def why(summary: Summary) -> str:
+    choice = summary["choice"]
+    if choice["objective"] is None:
+        return "This threshold was set by hand, not found by a search."
+    return f"Of all possible thresholds, this one gives {aim(choice)}."
+
+
+def equivalent(summary: Summary) -> str:
+    """The range "(0.19, 0.22]" in words."""
+    text = summary["point"]["equivalent"]
+    low, high = text[1:-1].split(", ")
+    ends = {low: "above" if text[0] == "(" else "at or above", high: "below" if text[-1] == ")" else "at or below"}
+    sides = [f"{side} {end}" for end, side in ends.items() if "inf" not in end]
+    return " ".join(filter(None, ["Any threshold", " and ".join(sides), "gives the same counts."]))
+
+
+def outcome(summary: Summary) -> str:
+    point = summary["point"]
+    parts = []
+    if not math.isnan(point["recall"]):
+        parts.append(f"It catches {percent(point['recall'])} of the positives.")
+    if not math.isnan(point["precision"]):
+        parts.append(f"Of the cases that it flags, {percent(point['precision'])} are positive.")
+    if summary["volume"]:
+        parts.append(f"It flags about {count(point['alerts_per_day'])} of {count(summary['volume'])} cases a day.")
+    else:
+        parts.append(f"It flags {percent(point['flag_rate'])} of all cases.")
+    return " ".join(parts)
+
+
+def base_rate(summary: Summary) -> str:
+    rate = percent(summary["base_rate"])
+    if summary["prevalence"] is None:
+        return (
+            f"The figures assume that {rate} of cases are positive, as in this {'weighted ' * summary['weighted']}data."
+        )
+    own = percent(summary["positives"] / summary["rows"])
+    return f"The figures are for a base rate of {rate}. In the rows {own} are positive, so the negatives are rescaled."
+
+
+def prices(cost: dict[str, Any]) -> str:
+    def price(value: Any) -> str:
+        return "its own amount" if value is None else f'its "{value}"' if isinstance(value, str) else f"{value:,.10g}"
+
+    kinds = {"fn": "a missed positive", "fp": "a false alarm", "tp": "a correct flag"}
+    return _listed([f"{kind} costs {price(cost[cell])}" for cell, kind in kinds.items() if cost[cell] != 0])
+
+
+def money(summary: Summary) -> str | None:
+    if (cost := summary["choice"]["cost"]) is None:
+        return None
+    point, unit = summary["point"], "a day" if summary["volume"] else "a case"
+    saved = f"{figure('savings', abs(point['savings']))} {'less' if point['savings'] >= 0 else 'more'}"
+    words = f"If {prices(cost)}, the cost is {figure('cost', point['cost'])} {unit}: {saved} than flagging nothing."
+    by_amount = not isinstance(cost["fn"], int | float)
+    return words + (f" It catches {percent(point['amount_caught'])} of the amount at stake." if by_amount else "")
+
+
+def headline_metrics(summary: Summary) -> list[str]:
+    """The objective and the constrained metrics, then precision and recall."""
+    objective = summary["choice"]["objective"]
+    named = [] if objective in (None, "function") else [objective]
+    return list(dict.fromkeys([*named, *(v["metric"] for v in summary["constraints"]), "precision", "recall"]))
+
+
+def expected(summary: Summary) -> str | None:
+    validation = summary["validation"]
+    if summary["choice"]["objective"] is None:
+        return None
+    caveat = "A threshold tends to look better on the rows that it was chosen on."
+    if validation is None:
+        return None if summary["test"] else f"{caveat} That was not corrected for here."
+    figures = [
+        f"{in_a_sentence(name)} of about {figure(name, validation['expected'][name])} "
+        f"({figure(name, summary['point'][name])} here)"
+        for name in headline_metrics(summary)
+        if math.isfinite(validation["expected"][name])
+    ]
+    return f"{caveat} On new data, expect {_listed(figures)}." if figures else None
+
+
+def stability(summary: Summary) -> str | None:
+    validation = summary["validation"]
+    if validation is None or summary["choice"]["objective"] is None:
+        return None
+    low, high = (validation["threshold_interval"][end] for end in ("low", "high"))
+    words = f"The choice was repeated on {validation['resamples']:,} random redraws of the rows."
+    if validation["infeasible_rate"] < 1:
+        if low != high:
+            words += f" In 95% of them the threshold lay in the range {score_span(low, high)}."
+        else:
+            words += f" At least 95% of them chose {'to flag nothing' if math.isinf(low) else score(low)}."
+        if validation["failure_rates"]:
+            words += f" Tried on all the rows, {validation['failure_rate']:.0%} of those choices missed a constraint."
+    if validation["infeasible_rate"]:
+        words += f" In {max(validation['infeasible_rate'], 0.01):.0%} no threshold qualified."
+    return words
+
+
+def on_test(summary: Summary) -> str | None:
+    if (test := summary["test"]) is None:
+        return None
+    figures = [f"{in_a_sentence(name)} is {figure(name, test['point'][name])}" for name in headline_metrics(summary)]
+    part = "are the very rows of the choice" if test["same_rows"] else "played no part in the choice"
+    return f"On {test['rows']:,} test rows that {part}, {_listed(figures)}."
+
+
+def constraint_status(verdict: dict[str, Any], summary: Summary, where: str | None = None) -> str:
+    name, status, words = verdict["metric"], verdict["status"], limit(verdict["constraint"])
+    words += f", {where}" if where else ""
+    value = f"It is {figure(name, verdict['value'])}"
+    value += " here" if verdict["group"] is None else f' in the weakest group, "{verdict["group"]}"'
+    confidence = f"{100 * (summary.get('choice', {}).get('guarantee') or 0.95):g}%"
+    said = {
+        "proved": f"proved with {confidence} confidence. {value}.",
+        "not proved": f"met, but not proved. {value}, and chance alone could put new data on the wrong side.",
+        "not met": f"not met. {value}.",
+    }
+    return f"{words[0].upper()}{words[1:]}: {said[status]}"
+
+
+def statuses(summary: Summary) -> list[dict[str, str]]:
+    """Each constraint's status, and then its status on any test rows."""
+    found = [{"status": v["status"], "text": constraint_status(v, summary)} for v in summary["constraints"]]
+    if test := summary["test"]:
+        for verdict in test["constraints"]:
+            text = constraint_status(verdict, test, "on the test rows alone")
+            found.append({"status": verdict["status"], "text": text})
+    return found
+
+
+def warnings(summary: Summary) -> list[str]:
+    """Those that do not just repeat a constraint's status, for a view that shows the statuses too."""
+    repeats = tuple(
+        f"{lead}{v['constraint']} is " for v in summary["constraints"] for lead in ("", "In the test data: ")
+    )
+    return [warning for warning in summary["warnings"] if not warning.startswith(repeats)]
+
+
+def check_status(verdict: dict[str, Any]) -> str:
+    """One constraint's result on new data."""
+    name, status, words = verdict["metric"], verdict["status"], limit(verdict["constraint"])
+    words = f"{words[0].upper()}{words[1:]}: {status}."
+    if status == "unchecked":
+        return f"{words} It needs labels."
+    group = "" if verdict["group"] is None else f' in the group "{verdict["group"]}"'
+    if math.isnan(verdict["value"]):
+        return f"{words} It is undefined{group}, because {find_metric(name).undefined}."
+    more = " More rows would settle it." if status == "inconclusive" else ""
+    return f"{words} It is {figure(name, verdict['value'])}{group}, and could be {span(name, verdict)}.{more}"
+
+
+def worst_group(summary: Summary) -> str | None:
+    if (groups := summary["groups"]) is None:
+        return None
+    name, worst = groups["worst_by"], groups["groups"][0]
+    with_positives = next((group for group in groups["groups"] if group["positives"]), worst)
+    runner_up = f'"{with_positives["name"]}" is worst, at {figure(name, with_positives[name])}'
+    aside = f" It has no positives; of those that have, {runner_up}."
+    return (
+        f'Of {len(groups["groups"]):,} groups, "{worst["name"]}" ({worst["rows"]:,} rows) fares worst: its '
+        f"{in_a_sentence(name)} is {figure(name, worst[name])} (95% interval {span(name, worst['intervals'][name])}), "
+        f"against {figure(name, summary['point'][name])} overall.{aside * (with_positives is not worst)}"
+    )
+
+
+def left_out(summary: Summary) -> str | None:
+    reasons = {"missing": "a missing value", "other_labels": "another label"}
+    parts = [f"{n:,} row{'s' * (n > 1)} with {reasons[key]}" for key, n in summary["left_out"].items() if n]
+    return f"Left out: {_listed(parts)}." if parts else None
+
+
+def methods(summary: Summary) -> str:
+    """A paragraph fit for a paper."""
+    choice, intervals, point = summary["choice"], summary["intervals"], summary["point"]
+    side = "below" if summary["lower_is_positive"] else "above"
+    parts = [
+        f"We analysed {summary['rows']:,} observations ({summary['positives']:,} positive, {summary['negatives']:,} "
+        f"negative) with cutline {__version__}, and classified a score at or {side} "
+        f"{point['threshold_text']} as positive.",
+        left_out(summary),
+        "Observations were weighted by their sampling weights." if summary["weighted"] else None,
+        summary["prevalence"] and f"Negatives were reweighted to a prevalence of {100 * summary['prevalence']:g}%.",
+    ]
+    if choice["objective"] is None:
+        parts.append("The threshold was set without a search.")
+    else:
+        parts.append(
+            f"The threshold was chosen from all observed scores to give {aim(choice)}; among equal optima, the one "
+            "that flags fewest was taken."
+        )
+    parts.append(choice["cost"] and f"We assumed that {prices(choice['cost'])}.")
+    if choice["guarantee"]:
+        parts.append(
+            "Constraints were tested with exact one-sided binomial tests (for precision, in fixed sequences from "
+            "several starting thresholds), with the error rate split equally among them."
+        )
+    used: dict[str, list[str]] = {}
+    for name in ("recall", "specificity", "precision", "accuracy", "flag_rate", "f1"):
+        method = intervals[name]["method"]
+        through = " (through TP / (TP + FP + FN))" * (name == "f1" and method == "wilson")
+        used.setdefault(method, []).append(in_a_sentence(name) + through)
+    parts.append(
+        "At the threshold, 95% confidence intervals use "
+        + ", and ".join(f"{_METHODS[method]} for {_listed(names)}" for method, names in used.items())
+        + ("; they take the threshold as fixed." if choice["objective"] else ".")
+    )
+    parts.append(
+        f"The area under the ROC curve counts ties as one half, with an interval from "
+        f"{_AUC_METHODS[intervals['auc']['method']]}. Average precision is the step-wise sum, with a logit interval on "
+        "its delta-method variance, widened for half an unseen case at each end of the ranking."
+    )
+    if validation := summary["validation"]:
+        lead = (
+            "The objective was corrected by the .632 rule, and each other figure"
+            if validation["out_of_bag"]
+            else "Each figure was corrected"
+        )
+        parts.append(
+            f"The whole choice was repeated on {validation['resamples']:,} bootstrap resamples stratified by class "
+            f"(seed {validation['seed']}). {lead} by its mean optimism: its value on a resample, less its value on the "
+            "whole sample at that resample's threshold."
+        )
+    if summary["test"]:
+        parts.append(f"The threshold was then applied unchanged to {summary['test']['rows']:,} test observations.")
+    return " ".join(part for part in parts if part)
+
+
+def _listed(items: list[str]) -> str:
+    return " and ".join([", ".join(items[:-1]), items[-1]] if len(items) > 2 else items)

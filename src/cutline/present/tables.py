@@ -1,0 +1,105 @@
+"""A summary's tables as rows of text, which the terminal, Markdown and notebooks each lay out in their own way."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from cutline.engine.metrics import CELLS, find_metric
+from cutline.present.numbers import AREA_TITLES, DASH, MONEY_TITLES, count, figure, span, title
+from cutline.present.prose import headline_metrics
+from cutline.present.summary import Summary
+
+MAIN_METRICS = ("precision", "recall", "specificity", "f1", "accuracy", "flag_rate")
+MOST_GROUPS = 12
+
+
+class Grid(NamedTuple):
+    head: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    note: str | None = None
+
+
+def matrix(summary: Summary) -> Grid:
+    point = summary["point"]
+    tp, fp, fn, tn = (f"{count(point[cell])} {cell.upper()}" for cell in CELLS)
+    note = None
+    if point["sample"] != {cell: point[cell] for cell in CELLS}:
+        rows = ", ".join(f"{point['sample'][cell]:,} {cell.upper()}" for cell in ("tp", "fn", "fp", "tn"))
+        note = f"Counts are {'weighted' if summary['weighted'] else 'rescaled'}. As rows: {rows}."
+    return Grid(("", "Flagged", "Not flagged"), [("Positive", tp, fn), ("Negative", fp, tn)], note)
+
+
+def metrics(summary: Summary, everything: bool = False) -> Grid:
+    """Each metric with its interval, and with what to expect or what the test data gave where that is known."""
+    point, intervals, test = summary["point"], summary["intervals"], summary["test"]
+    validation = summary["validation"] if summary["choice"]["objective"] else None
+    names = [*MAIN_METRICS, *(intervals if everything else ()), *headline_metrics(summary), "alerts_per_day"]
+    names = [name for name in dict.fromkeys([*names, *MONEY_TITLES]) if name in point]
+    rows, reasons = [], {}
+    for name in names:
+        if name == "alerts_per_day" and not summary["volume"]:
+            continue
+        unit = (" a day" if summary["volume"] else " a case") * (name in ("cost", "savings"))
+        row = [title(name) + unit, figure(name, point[name]), span(name, intervals[name]) if name in intervals else ""]
+        if validation:
+            row.append(figure(name, validation["expected"][name]) if name in validation["expected"] else "")
+        if test:
+            row += [figure(name, test["point"][name]), span(name, test["intervals"][name]) if name in intervals else ""]
+        rows.append(row)
+        if name in intervals and math.isnan(point[name]):
+            reasons[title(name)] = find_metric(name).undefined
+    head = ["", "Value", "95% interval", *["Expected on new data"] * bool(validation)]
+    methods = ", ".join(
+        dict.fromkeys(intervals[name]["method"] for name in names if not math.isnan(point[name]) and name in intervals)
+    )
+    note = " ".join(
+        [*(f"{name} is undefined: {why}." for name, why in reasons.items()), f"Interval methods: {methods}."]
+    )
+    return Grid(head + ["On test", "95% interval"] * bool(test), rows, note)
+
+
+def areas(summary: Summary) -> Grid:
+    intervals = summary["intervals"]
+    rows = [(t, figure(n, summary[n]), span(n, intervals[n]), intervals[n]["method"]) for n, t in AREA_TITLES.items()]
+    note = "A dash means undefined: there is only one class." if math.isnan(summary["auc"]) else None
+    return Grid(("", "Value", "95% interval", "Method"), rows, note)
+
+
+def side_by_side(points: dict[str, dict[str, Any]], extra: Sequence[str] = ()) -> Grid:
+    """Operating points as columns."""
+    turned = any(point["operator"] == "<=" for point in points.values())
+    rows = [["Threshold", *(f"{point['operator']} " * turned + point["threshold_text"] for point in points.values())]]
+    rows += [[cell.upper(), *(count(point[cell]) for point in points.values())] for cell in ("tp", "fn", "fp", "tn")]
+    names = dict.fromkeys([*MAIN_METRICS, *extra])
+    rows += [[title(name), *(figure(name, point.get(name)) for point in points.values())] for name in names]
+    undefined = any(math.isnan(point["precision"]) for point in points.values())
+    return Grid(("", *points), rows, "Precision is undefined where nothing is flagged." if undefined else None)
+
+
+def models(summary: Summary) -> Grid:
+    """The same choice for each model that can meet it."""
+    points = {model["score"]: model["point"] | model for model in summary["models"] if model["point"]}
+    return side_by_side(points, [*headline_metrics(summary), *AREA_TITLES])
+
+
+def groups(summary: Summary, most: int | None = MOST_GROUPS) -> Grid:
+    found = summary["groups"]
+    worst, shown = found["worst_by"], found["groups"][:most]
+    others = [name for name in ("precision", "recall", "fpr") if name != worst]
+    rows = [
+        [
+            str(group["name"]),
+            *(count(group[cell]) for cell in ("tp", "fn", "fp", "tn")),
+            figure(worst, group[worst]),
+            span(worst, group["intervals"][worst]),
+            *(figure(name, group[name]) for name in others),
+        ]
+        for group in shown
+    ]
+    titles = ["FPR" if name == "fpr" else title(name) for name in (worst, *others)]
+    head = [summary["columns"]["by"] or "Group", "TP", "FN", "FP", "TN", titles[0], "95% interval", *titles[1:]]
+    notes = [f"Interval method: {shown[0]['intervals'][worst]['method']}."]
+    notes += ["A dash is 0/0."] * any(DASH in row[1:] for row in rows)
+    if more := len(found["groups"]) - len(shown):
+        notes.append(f"{more:,} more groups are not shown.")
+    return Grid(head, rows, " ".join(notes))

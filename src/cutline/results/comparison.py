@@ -1,0 +1,214 @@
+"""Is one model better than another?"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import product
+from typing import Any, overload
+
+import numpy as np
+
+from cutline.api.evaluation import Evaluation
+from cutline.data.rows import Rows
+from cutline.engine.areas import placements
+from cutline.engine.axis import Array
+from cutline.engine.blocks import MASS, OBSERVATIONS, SQUARES, Side, measure_values
+from cutline.engine.sorting import NUMBERED, ROW, measure_columns, sort_rows
+from cutline.errors import InputError
+from cutline.inference.groups import sum_cells
+from cutline.inference.intervals import Interval, confidence, z_score
+from cutline.result import Result
+from cutline.results.point import OperatingPoint
+from cutline.threads import run_all
+
+
+@dataclass(frozen=True)
+class Comparison(Result):
+    """DeLong's test. The difference is the first model's AUC minus the second's."""
+
+    auc: tuple[float, float]
+    auc_difference: float
+    interval: Interval
+    p_value: float
+    paired: bool
+
+
+@dataclass(frozen=True)
+class Difference(Result):
+    """The first operating point's value minus the second's, with McNemar's test."""
+
+    difference: float
+    interval: Interval
+    p_value: float
+
+
+@dataclass(frozen=True)
+class Swaps(Result):
+    """The rows that only one of two operating points flags."""
+
+    positives_only_first: int
+    positives_only_second: int
+    negatives_only_first: int
+    negatives_only_second: int
+
+
+@dataclass(frozen=True)
+class PointComparison(Result):
+    """Two operating points on the same rows."""
+
+    swaps: Swaps
+    recall: Difference
+    specificity: Difference
+    accuracy: Difference
+
+    @property
+    def p_value(self) -> float:
+        """McNemar's test of whether the two make errors equally often."""
+        return self.accuracy.p_value
+
+
+@overload
+def compare(first: Evaluation, second: Evaluation, *, paired: bool | None = ..., level: float = ...) -> Comparison: ...
+@overload
+def compare(
+    first: OperatingPoint, second: OperatingPoint, *, paired: bool | None = ..., level: float = ...
+) -> PointComparison: ...
+def compare(
+    first: Evaluation | OperatingPoint,
+    second: Evaluation | OperatingPoint,
+    *,
+    paired: bool | None = None,
+    level: float = 0.95,
+) -> Comparison | PointComparison:
+    """Compare two evaluations by AUC, or two operating points by the rows on which they disagree.
+
+    Columns of the same rows are paired unasked. For arrays that hold the same rows in the same order, give paired=True.
+    """
+    level = confidence(level)
+    if isinstance(first, OperatingPoint) and isinstance(second, OperatingPoint):
+        if paired is False:
+            raise InputError("conflicting_options", "Operating points are compared row by row, so they must be paired.")
+        return _compare_points(first, second, level)
+    if not (isinstance(first, Evaluation) and isinstance(second, Evaluation)):
+        raise InputError("bad_option", "compare() takes two evaluations, or two operating points.")
+    if paired is None:
+        same_source = first.origin.files == second.origin.files and first.rows == second.rows
+        paired = same_source and _rows(first).same_rows(_rows(second))
+    difference = first.auc - second.auc
+    variances = first.auc_variance, second.auc_variance
+    variance = _paired_variance(first, second) if paired else sum(variances)
+    method = "delong"
+    if variance < 1e-30:  # the models rank alike, or each is perfect: DeLong would claim certainty
+        ends = [ev.interval("auc") for ev in (first, second)]
+        variance, method = sum(((end.high - end.low) / 2 / z_score(0.95)) ** 2 for end in ends), "newcombe"
+    error = math.sqrt(variance)
+    if paired or method != "delong":
+        critical, p_value = z_score(level), math.erfc(abs(difference) / error / math.sqrt(2))
+    else:  # Welch's t, as in pROC
+        from scipy.special import stdtr, stdtrit
+
+        freedom = variance**2 / sum(
+            v * v / max(ev.rows - 1, 1) for v, ev in zip(variances, (first, second), strict=True)
+        )
+        critical, p_value = (
+            float(stdtrit(freedom, (1 + level) / 2)),
+            float(2 * stdtr(freedom, -abs(difference) / error)),
+        )
+    interval = _around(difference, critical * error, method, level)
+    return Comparison((first.auc, second.auc), difference, interval, p_value, paired)
+
+
+def _around(centre: float, half: float, method: str, level: float) -> Interval:
+    return Interval(max(centre - half, -1.0), min(centre + half, 1.0), method, level)
+
+
+def _rows(ev: Evaluation) -> Rows:
+    return ev.sample.store.in_memory("A paired test").rows
+
+
+def _paired_rows(first: Evaluation, second: Evaluation) -> tuple[Rows, Rows]:
+    one, other = _rows(first), _rows(second)
+    for name in ("is_positive", "kept", "weights", "counts"):
+        if not np.array_equal(getattr(one, name), getattr(other, name)):  # None equals None
+            what = {"is_positive": "labels", "kept": "missing values"}.get(name, name)
+            raise InputError(
+                "different_rows",
+                f"A paired comparison needs the same rows in the same order, but the two differ in their {what}. "
+                "Drop the rows that either model lacks from both.",
+            )
+    return one, other
+
+
+def _paired_variance(first: Evaluation, second: Evaluation) -> float:
+    pair = _paired_rows(first, second)
+    sizes, totals = first.sample.ranking.totals(OBSERVATIONS), first.sample.ranking.totals()
+    if min(sizes) < 2:
+        return math.nan
+    placed = np.empty(len(pair[0].scores))
+
+    def remember(own: int, side: Side, outranked: Array) -> None:
+        placed[side.columns[ROW]] = outranked
+
+    def spread(own: int, side: Side, outranked: Array) -> float:
+        mean = (first.auc - second.auc) * (1 if own else -1)
+        squared = np.square((placed[side.columns[ROW]] - outranked) / totals[1 - own] - mean)
+        squares = measure_values(side.columns, SQUARES)
+        summed = (squared if squares is None else squared * squares).sum()
+        return float(summed) / totals[own] / totals[own] * sizes[own] / (sizes[own] - 1)
+
+    _map_placements(remember, first, pair[0])
+    return math.fsum(_map_placements(spread, second, pair[1]))
+
+
+def _map_placements(function: Callable[[int, Side, Array], Any], ev: Evaluation, rows: Rows) -> list[Any]:
+    """Call `function` with each class of each block, its rows numbered, and the other class's mass above each row."""
+    ranking = ev.sample.ranking
+    blocks = sort_rows(rows, ranking.axis, {**measure_columns(rows, {}), **NUMBERED}).split()
+
+    def of(job: tuple[int, int]) -> Any:
+        index, own = job
+        outranked, starts = placements(blocks[index], ranking.outside(index, (MASS,)), own)
+        is_tied = len(outranked) < starts[-1]
+        return function(own, blocks[index][own], outranked.repeat(np.diff(starts)) if is_tied else outranked)
+
+    return run_all(of, list(product(range(len(blocks)), (0, 1))))
+
+
+def _compare_points(first: OperatingPoint, second: OperatingPoint, level: float) -> PointComparison:
+    one, other = _paired_rows(first.evaluation, second.evaluation)
+    flags = [p.evaluation.sample.store.axis.flags(r.scores, p.threshold) for p, r in ((first, one), (second, other))]
+    cells = (~one.is_positive * 4 + flags[0] + flags[1] * 2).astype(np.uint8)
+    sums = sum_cells(cells, 8, measure_columns(one, {}), (OBSERVATIONS, MASS, SQUARES)).reshape(3, 2, 4)
+    swaps = Swaps(*sums[0, :, 1:3].astype(np.int64).ravel().tolist())
+    sums[:, 1] = sums[:, 1, ::-1].copy()  # a negative is judged rightly when it is not flagged
+    sample = first.evaluation.sample
+    overall = sums[:, 0] + sums[:, 1] * sample.population.negative_scale ** np.arange(3.0)[:, None]
+    weighted = sample.store.weighted
+    return PointComparison(
+        swaps,
+        _mcnemar(sums[:, 0], not weighted, level),
+        _mcnemar(sums[:, 1], not weighted, level),
+        _mcnemar(overall, not weighted and not sample.population.rescales, level),
+    )
+
+
+def _mcnemar(sums: Array, exact: bool, level: float) -> Difference:
+    """`sums` has observations, mass and squares for rows that neither, the first, the second and both judge rightly."""
+    from scipy.special import betainc
+
+    (_, wins, losses, _), mass, squares = sums.tolist()
+    if not sum(mass):
+        return Difference(math.nan, Interval(math.nan, math.nan, "bonett-price", level), math.nan)
+    lead, spread = mass[1] - mass[2], squares[1] + squares[2]
+    if exact:
+        p_value = min(1.0, 2 * float(betainc(max(wins, losses), min(wins, losses) + 1, 0.5))) if spread else 1.0
+    else:
+        p_value = math.erfc(abs(lead) / math.sqrt(2 * spread)) if spread else 1.0
+    # Bonett and Price add one typical row to each kind of disagreement.
+    weight = sum(squares) / sum(mass)
+    total = sum(mass) + 2 * weight
+    variance = (spread + 2 * weight * weight - lead * lead * weight / total) / total / total
+    interval = _around(lead / total, z_score(level) * math.sqrt(max(variance, 0)), "bonett-price", level)
+    return Difference(lead / sum(mass), interval, p_value)

@@ -1,0 +1,71 @@
+"""Results as tables: every metric at every threshold, the decision curve, and gains."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from cutline.engine.axis import Array, Axis
+from cutline.engine.blocks import MASS, Block, Counts, Tally
+from cutline.engine.metrics import CELLS, METRICS
+from cutline.inference.sample import Population, Sample
+from cutline.policy.choice import nearest
+from cutline.progress import track
+
+if TYPE_CHECKING:
+    import polars as pl
+
+BLOCKS_AT_ONCE = 8
+
+
+def table_parts(sample: Sample) -> Iterator[pl.DataFrame]:
+    """Consecutive parts of the table, from flagging nothing to flagging everything."""
+    import polars as pl
+
+    ranking, axis = sample.ranking, sample.ranking.axis
+    nothing = _figures(ranking.tally([axis.flag_nothing], (MASS,))[MASS], sample.population)
+    threshold = pl.Series("threshold", axis.scores(ranking.extents[0, :1]))
+    # An integer column has no infinity.
+    yield pl.DataFrame({"threshold": threshold.clear(1) if axis.is_integer else [axis.flag_nothing], **nothing})
+    falling = range(sample.store.size)[::-1]
+    batches = [falling[start : start + BLOCKS_AT_ONCE] for start in range(0, len(falling), BLOCKS_AT_ONCE)]
+    for batch in track(batches, "Tabulating", len(batches)):
+        yield from map(pl.DataFrame, ranking.map_placed(_columns, (MASS,), axis, sample.population, blocks=batch))
+
+
+def _columns(block: Block, outside: Tally, axis: Axis, population: Population) -> dict[str, Array]:
+    keys, positives, negatives = block.cuts()
+    counts = block.tally(outside, positives[-2::-1].copy(), negatives[-2::-1].copy())[MASS]
+    return {"threshold": axis.scores(keys[::-1].copy()), **_figures(counts, population)}
+
+
+def _figures(counts: Counts, population: Population) -> dict[str, Array]:
+    floats = population.floats(counts)
+    metrics = [metric for metric in METRICS.values() if population.volume or not metric.per_day]
+    with np.errstate(all="ignore"):
+        values = {m.name: population.measure(m, counts) if m.per_day else m.function(*floats) for m in metrics}
+    return dict(zip(CELLS, population.rescale(counts), strict=True)) | values
+
+
+def decision_curve(sample: Sample) -> pl.DataFrame:
+    """At a risk threshold t, a false positive costs t / (1 - t) of what a true positive gains (Vickers and Elkin)."""
+    import polars as pl
+
+    risks = np.arange(1, 100) / 100
+    tp, fp, fn, tn = sample.population.floats(sample.ranking.tally(risks.tolist(), (MASS,))[MASS])
+    harm, cases = risks / (1 - risks), tp + fp + fn + tn
+    benefits = {"net_benefit": (tp - fp * harm) / cases, "flag_all": (tp + fn - (fp + tn) * harm) / cases}
+    return pl.DataFrame({"threshold": risks, **benefits, "flag_none": np.zeros(len(risks))})
+
+
+def gains(sample: Sample, steps: int) -> pl.DataFrame:
+    """Ties are never split, so steps that fall on one threshold become one row."""
+    import polars as pl
+
+    found = dict.fromkeys(nearest(sample, "flag_rate", step / steps) for step in range(1, steps + 1))
+    thresholds = [threshold for threshold in found if threshold != sample.ranking.axis.flag_nothing]
+    figures = _figures(sample.ranking.tally(thresholds, (MASS,))[MASS], sample.population)
+    names = {"flag_rate": "flag_rate", "gain": "recall", "lift": "lift", "precision": "precision"}
+    return pl.DataFrame({"threshold": thresholds, **{column: figures[name] for column, name in names.items()}})

@@ -1,0 +1,1 @@
+"""Where sorted rows live: in memory, on disk or with Dask's workers. Nothing here computes a statistic."""

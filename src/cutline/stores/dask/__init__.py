@@ -1,0 +1,1 @@
+"""Data that is too big for memory."""

@@ -1,0 +1,86 @@
+"""What a worker does with one piece of the data: the checks of `cutline.data`, then the engine's sort."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cutline.data.checks import Findings, sift
+from cutline.data.rows import Origin, Rows
+from cutline.data.schema import Schema
+from cutline.engine.axis import Array, Axis
+from cutline.engine.sorting import measure_columns, sort_rows
+from cutline.io.others import Others
+from cutline.io.reading import as_rows, load_columns
+from cutline.io.tables.frames import Arrays
+from cutline.stores.dask.pieces import Piece
+from cutline.stores.dask.shuffle import collapse_ties, sample_keys
+from cutline.stores.dask.spill import Held, SpillFile, hold
+
+ROWS_AT_ONCE = 1 << 18
+
+
+@dataclass(frozen=True, slots=True)
+class Orders:
+    """How to read every piece. The score type and the groups are known only once all have been read."""
+
+    schema: Schema
+    score_type: np.dtype[Any] | None = None
+    group_names: tuple[Any, ...] = ()
+    group: int | None = None  # keep only this group's rows
+    amounts: Mapping[str, str] = field(default_factory=dict)
+
+
+class Digest(NamedTuple):
+    """All that the client learns about a piece."""
+
+    findings: Findings
+    score_type: np.dtype[Any]
+    group_values: list[Any]
+    keys: Array  # evenly spaced
+
+
+class Run(NamedTuple):
+    """A piece, sorted."""
+
+    held: Held
+    digest: Digest
+
+
+class Partition(Arrays):
+    """One pandas frame of a Dask frame."""
+
+    def __init__(self, frame: Any, number: int, markers: tuple[str, ...]) -> None:
+        super().__init__(frame)
+        self.number, self.markers = number, markers
+
+    def place(self, position: int) -> str:
+        return f"position {position:,} of partition {self.number}"
+
+
+def _read(orders: Orders, number: int, piece: Any) -> tuple[Rows, Findings, list[Any]]:
+    schema = orders.schema
+    table = piece.open() if isinstance(piece, Piece) else Partition(piece, number, schema.markers)
+    sifted = sift(load_columns(table, schema), schema)
+    others = Others(table, sifted.findings.total, sifted.kept, schema.markers)
+    rows = as_rows(sifted, Origin(schema), others, orders.group_names)
+    if orders.score_type is not None:
+        rows.scores = rows.scores.astype(orders.score_type, copy=False)
+    if orders.group is not None:
+        rows = replace(rows, groups=None, group_names=()).take(np.flatnonzero(rows.groups == orders.group))
+    return rows, sifted.findings, [] if "by" not in sifted.keys or orders.group_names else sifted.keys["by"].values
+
+
+def sort_piece(orders: Orders, file: SpillFile | None, number: int, piece: Any) -> Run:
+    rows, findings, group_values = _read(orders, number, piece)
+    amounts = {measure: rows.others.numbers(column) for measure, column in orders.amounts.items()}
+    axis = Axis(rows.scores.dtype, orders.schema.lower_is_positive)
+    block = collapse_ties(sort_rows(rows, axis, measure_columns(rows, amounts)))
+    return Run(hold(block, file), Digest(findings, axis.score_type, group_values, sample_keys(block)))
+
+
+def map_piece(orders: Orders, function: Callable[[Rows], Any], number: int, piece: Any) -> list[Any]:
+    rows = _read(orders, number, piece)[0]
+    every, step = range(len(rows.scores)), max(ROWS_AT_ONCE, 16 * len(rows.group_names))
+    return [function(rows.take(every[start : start + step])) for start in every[::step]]

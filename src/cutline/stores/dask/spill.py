@@ -1,0 +1,92 @@
+"""Keep blocks on this machine's disk, in a file with no name, which vanishes however the process ends."""
+
+import mmap
+import os
+import pickle
+import tempfile
+import threading
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from cutline.engine.blocks import Block
+from cutline.errors import InputError
+
+ALIGNMENT = 64
+
+_open_files: "weakref.WeakValueDictionary[str, SpillFile]" = weakref.WeakValueDictionary()
+
+
+@contextmanager
+def disk_errors() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            "unwritable",
+            f"Cannot write temporary data to {tempfile.gettempdir()}: {error.strerror or error}. "
+            "Free some space, or set TMPDIR to a folder on a larger disk.",
+        ) from error
+
+
+class SpillFile:
+    """Dask pickles a task even for a worker in the same process, so this pickles as a reference to itself."""
+
+    def __init__(self) -> None:
+        with disk_errors():
+            self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 - it lives as long as this object
+        self._key, self._lock, self._end = os.urandom(8).hex(), threading.Lock(), 0
+        self.close = weakref.finalize(self, self._file.close)
+        _open_files[self._key] = self
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _find, (self._key,)
+
+    def put(self, block: Block) -> "Spilled":
+        buffers: list[pickle.PickleBuffer] = []
+        outline = pickle.dumps(block, 5, buffer_callback=buffers.append)
+        spans = []
+        with self._lock, disk_errors():
+            start = self._end = self._end + -self._end % mmap.ALLOCATIONGRANULARITY
+            for buffer in buffers:
+                self._end += -self._end % ALIGNMENT
+                self._file.seek(self._end)
+                unwritten = buffer.raw()
+                spans.append((self._end - start, len(unwritten)))
+                self._end += len(unwritten)
+                while unwritten:
+                    unwritten = unwritten[self._file.write(unwritten) :]
+        return Spilled(self, start, outline, spans)
+
+    def view(self, start: int, size: int) -> memoryview:
+        return memoryview(mmap.mmap(self._file.fileno(), size, access=mmap.ACCESS_READ, offset=start) if size else b"")
+
+
+def _find(key: str) -> SpillFile | None:
+    return _open_files.get(key)
+
+
+@dataclass(slots=True)
+class Spilled:
+    file: SpillFile
+    start: int
+    outline: bytes
+    spans: list[tuple[int, int]]
+
+    def load(self) -> Block:
+        """Its arrays map the file, and take memory only while they are in use."""
+        view = self.file.view(self.start, max((at + size for at, size in self.spans if size), default=0))
+        return pickle.loads(self.outline, buffers=[view[at : at + size] for at, size in self.spans])
+
+
+Held = Block | Spilled
+
+
+def hold(block: Block, file: SpillFile | None) -> Held:
+    """On a cluster there is no file: a worker keeps the block, and Dask spills it or computes it again."""
+    return block if file is None else file.put(block)
+
+
+def loaded(held: Held) -> Block:
+    return held.load() if isinstance(held, Spilled) else held

@@ -1,0 +1,175 @@
+"""A store whose blocks are with Dask's workers, or on disk. The client holds only their edges."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import compress, groupby
+from operator import attrgetter
+from typing import Any, NoReturn, TypeVar
+
+import numpy as np
+
+from cutline.data.checks import combine, conclude
+from cutline.data.groups import sorted_names
+from cutline.data.rows import Origin, Rows
+from cutline.data.schema import Request, Schema
+from cutline.engine.axis import Array, Axis
+from cutline.engine.blocks import Block
+from cutline.engine.ranking import Job
+from cutline.errors import InputError
+from cutline.io.names import find_column
+from cutline.io.reading import describe, refuse_two_valued, settle
+from cutline.io.table import Table
+from cutline.progress import track
+from cutline.stores.dask import shuffle
+from cutline.stores.dask.feed import Feed
+from cutline.stores.dask.reading import Digest, Orders, Run, map_piece, sort_piece
+from cutline.stores.dask.spill import SpillFile, loaded
+from cutline.stores.dask.workers import call, find_workers
+from cutline.threads import run_all
+
+Result = TypeVar("Result")
+
+
+class Runs:
+    """Every piece of a feed, sorted."""
+
+    def __init__(self, feed: Feed, orders: Orders) -> None:
+        workers = feed.workers
+        self.file = workers.spill_file()
+        self.futures = feed.map(partial(sort_piece, orders, self.file), orders)
+        self.digests: list[Digest] = workers.gather(workers.submit(attrgetter("digest"), self.futures), "Reading")
+
+
+def start_stores(request: Request) -> list[DaskStore]:
+    workers = find_workers(request.memory_limit, request.scheduler, for_frame=not isinstance(request.data, Table))
+    feed = Feed(request, workers)
+    schema = settle(feed.table, request)
+    for role, column in schema.columns():
+        _require_name(column, role)
+    models = range(1 + len(schema.rivals))
+    return [_start(feed, schema.for_model(model), request.score is None and not model) for model in models]
+
+
+def _start(feed: Feed, schema: Schema, score_was_found: bool) -> DaskStore:
+    orders, origin = Orders(schema), describe(feed.table, schema)
+    runs = Runs(feed, orders)
+    findings = combine(digest.findings for digest in runs.digests)
+    if 0 < findings.unlabelled < findings.total:
+        orders = replace(orders, schema=schema.recast(Request))
+        runs = Runs(feed, orders)
+        findings = combine(digest.findings for digest in runs.digests)
+    conclude(findings, orders.schema, origin)
+
+    types = {digest.score_type for digest in runs.digests if digest.findings.kept}
+    names = sorted_names(value for digest in runs.digests for value in digest.group_values)
+    orders = replace(orders, score_type=np.result_type(*types), group_names=names)
+    if len(types) > 1:  # one piece of a text file may hold only whole numbers
+        runs = Runs(feed, orders)
+    if score_was_found:
+        refuse_two_valued(np.concatenate([digest.keys for digest in runs.digests]), str(schema.score))
+    return DaskStore(feed, orders, origin, runs)
+
+
+def _require_name(column: Any, role: str) -> None:
+    if not isinstance(column, str):
+        raise InputError(
+            "array_out_of_core",
+            f"An array cannot be matched to data that is read in pieces. Give a column's name for {role}.",
+        )
+
+
+class DaskStore:
+    def __init__(self, feed: Feed, orders: Orders, origin: Origin, runs: Runs | None = None) -> None:
+        assert orders.score_type is not None
+        self.origin, self.axis = origin, Axis(orders.score_type, orders.schema.lower_is_positive)
+        self.weighted, self.counted = orders.schema.weights is not None, orders.schema.counts is not None
+        self.group_names = orders.group_names if orders.group is None else ()
+        self._feed, self._orders, self._workers = feed, orders, feed.workers
+        self._carrying: dict[frozenset[tuple[str, str]], DaskStore] = {}
+        self._ranges, self._edges = self._shuffle(runs or Runs(feed, orders))
+        self._places = [(number, block) for number, edges in enumerate(self._edges) for block in range(len(edges) - 1)]
+        self.size = len(self._places)
+
+    def _shuffle(self, runs: Runs) -> tuple[list[Any], list[Array]]:
+        workers, file = self._workers, self._workers.spill_file()
+        filled = [future for future, digest in zip(runs.futures, runs.digests, strict=True) if len(digest.keys)]
+        pivots = shuffle.choose_pivots([digest.keys for digest in runs.digests if len(digest.keys)])
+        edges = workers.gather(workers.submit(partial(_find_edges, pivots), filled), "Cutting")
+        by_range = []
+        for at in range(len(pivots)):
+            bounds = np.array([each[at : at + 2] for each in edges])
+            has_rows = (bounds[:, 0] != bounds[:, 1]).any(axis=1)  # sorted input leaves most slices empty
+            by_range.append((list(compress(filled, has_rows)), bounds[has_rows]))
+        if runs.file is None:
+            slices = [workers.submit(_copy_slice, owners, bounds.tolist()) for owners, bounds in by_range]
+            merged = workers.submit(partial(shuffle.merge, file=None), slices)
+            return merged, workers.gather(workers.submit(attrgetter("edges"), merged), "Sorting")
+        # Every task can read the file, which saves a task for each slice: there are pieces × ranges of them.
+        merged = workers.gather(workers.submit(partial(_merge_spilled, file), *zip(*by_range, strict=True)), "Sorting")
+        runs.file.close()
+        return merged, [each.edges for each in merged]
+
+    def map_blocks(self, function: Callable[..., Result], jobs: Sequence[Job]) -> list[Result]:
+        numbers, batches = [], []
+        for number, batch in groupby(jobs, lambda job: self._places[job[0]][0]):
+            edges = self._edges[number].tolist()
+            numbers.append(number)
+            batches.append([(edges[(at := self._places[block][1]) : at + 2], arguments) for block, arguments in batch])
+        tasks = [partial(_apply_all, function, batch) for batch in batches]
+        ranges = [self._ranges[number] for number in numbers]
+        if self._workers.is_embedded:
+            results = list(track(map(lambda task, merged: task(merged), tasks, ranges), "Counting", len(tasks)))
+        else:
+            results = self._workers.gather(self._workers.submit(call, tasks, ranges), "Counting")
+        return [result for batch in results for result in batch]
+
+    def map_rows(self, function: Callable[[Rows], Result]) -> list[Result]:
+        futures = self._feed.map(partial(map_piece, self._orders, function), self._orders)
+        return [result for results in self._workers.gather(futures, "Reading") for result in results]
+
+    def carrying(self, amounts: Mapping[str, Any]) -> DaskStore:
+        if amounts.keys() <= self._orders.amounts.keys():
+            return self
+        for column in amounts.values():
+            _require_name(column, "the cost")
+        named = {measure: find_column(self._feed.table, column, None) for measure, column in amounts.items()}
+        if (key := frozenset(named.items())) not in self._carrying:
+            self._carrying = {key: DaskStore(self._feed, replace(self._orders, amounts=named), self.origin)}
+        return self._carrying[key]
+
+    def subset(self, group: int) -> DaskStore:
+        return DaskStore(self._feed, replace(self._orders, group=group, amounts={}), self.origin)
+
+    def in_memory(self, purpose: str) -> NoReturn:
+        raise InputError(
+            "needs_memory",
+            f"{purpose} needs all rows in memory, and these are on disk or on a cluster. "
+            "Use a sample that fits in memory, without `memory_limit` or `scheduler`.",
+        )
+
+    def __reduce__(self) -> NoReturn:
+        self.in_memory("Pickling an evaluation")
+
+
+def _find_edges(pivots: Array, run: Run) -> Array:
+    return shuffle.find_edges(pivots, run.held)
+
+
+def _copy_slice(run: Run, bounds: shuffle.Bounds) -> Block:
+    return shuffle.copy_slice(run.held, bounds)
+
+
+def _merge_spilled(file: SpillFile | None, runs: Sequence[Run], bounds: Array) -> shuffle.Merged:
+    return shuffle.merge(list(map(_copy_slice, runs, bounds.tolist())), file)
+
+
+def _apply_all(function: Callable[..., Result], jobs: Sequence[Any], merged: shuffle.Merged) -> list[Result]:
+    # A busy thread pool keeps a finished call's function for a while, and must not keep a mapped range with it.
+    whole = [loaded(merged.held)]
+    try:
+        return run_all(lambda job: shuffle.apply(function, whole[0], job), jobs)
+    finally:
+        whole.clear()

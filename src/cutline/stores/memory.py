@@ -1,0 +1,96 @@
+"""The store for rows that fit in memory."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from cutline.data.rows import Rows
+from cutline.engine.axis import Array, Axis
+from cutline.engine.blocks import MASS, OBSERVATIONS, running_sum
+from cutline.engine.ranking import Job
+from cutline.engine.sorting import chunks, measure_columns, sort_rows
+from cutline.errors import InputError
+from cutline.threads import run_all
+
+Result = TypeVar("Result")
+
+
+class MemoryStore:
+    """Blocks as slices of two sorted arrays, worked on by threads."""
+
+    def __init__(self, rows: Rows, axis: Axis, amounts: Mapping[str, Array] | None = None, owned: bool = False):
+        self.origin, self.axis, self.group_names = rows.origin, axis, rows.group_names
+        self.weighted, self.counted = rows.weights is not None, rows.counts is not None
+        self.amounts = amounts or {}
+        self.whole = sort_rows(rows, axis, measure_columns(rows, self.amounts))
+        self._rows, self._owned = rows, owned
+        self._blocks = self.whole.split()
+        self.size = len(self._blocks)
+
+    @property
+    def rows(self) -> Rows:
+        """The unsorted rows. They may be the caller's own arrays, so they are checked against the sorted ones."""
+        if not self._owned and self._row_checksums() != self._sorted_checksums:
+            raise InputError(
+                "changed_data", "The labels, scores or weights were changed after evaluate() read them. Call it again."
+            )
+        return self._rows
+
+    def map_blocks(self, function: Callable[..., Result], jobs: Sequence[Job]) -> list[Result]:
+        if len(jobs) == 1:
+            return [function(self._blocks[jobs[0][0]], *jobs[0][1])]
+        return run_all(lambda job: function(self._blocks[job[0]], *job[1]), jobs)
+
+    def map_rows(self, function: Callable[[Rows], Result]) -> list[Result]:
+        rows = self.rows
+        size = len(rows.scores)
+        step = max(1 << 17, 16 * len(rows.group_names))
+        parts = [range(start, min(start + step, size)) for start in range(0, size, step)]
+        return run_all(lambda part: function(rows.take(part)), parts)
+
+    def carrying(self, amounts: Mapping[str, Any]) -> MemoryStore:
+        if amounts.keys() <= self.amounts.keys():
+            return self
+        rows = self.rows
+        return MemoryStore(rows, self.axis, {n: rows.others.numbers(c) for n, c in amounts.items()}, self._owned)
+
+    def subset(self, group: int) -> MemoryStore:
+        rows, starts = self._by_group
+        return MemoryStore(rows.take(range(starts[group], starts[group + 1])), self.axis, owned=True)
+
+    def in_memory(self, purpose: str) -> MemoryStore:
+        return self
+
+    @cached_property
+    def _by_group(self) -> tuple[Rows, Array]:
+        rows = self.rows
+        assert rows.groups is not None
+        starts = running_sum(np.bincount(rows.groups, minlength=len(rows.group_names)))
+        # A copy, because groups are taken one at a time, and checking the caller's arrays for each would be slow.
+        return replace(rows, groups=None, group_names=()).take(rows.groups.argsort(kind="stable")), starts
+
+    @cached_property
+    def _sorted_checksums(self) -> list[int]:
+        positives, negatives = self.whole
+        sums = [_checksum(positives.keys), _checksum(positives.keys) + _checksum(negatives.keys)]
+        names = [name for name in (OBSERVATIONS, MASS) if name in positives.columns]
+        sums += [sum(_checksum(side.columns[name]) for side in self.whole) for name in names]
+        return sums
+
+    def _row_checksums(self) -> list[int]:
+        def of(chunk: slice) -> list[int]:
+            part = self._rows.take(range(len(self._rows.scores))[chunk])
+            keys = self.axis.keys(part.scores)
+            return list(map(_checksum, (keys.compress(part.is_positive), keys, *measure_columns(part, {}).values())))
+
+        return [sum(parts) for parts in zip(*run_all(of, chunks(len(self._rows.scores))), strict=True)]
+
+
+def _checksum(values: Array) -> int:
+    """The sum of the values' 32-bit words, which ignores their order. Adding zero drops the sign of a zero."""
+    return sum(int((values[chunk] + 0).view(np.uint32).sum(dtype=np.uint64)) for chunk in chunks(len(values)))

@@ -1,0 +1,65 @@
+"""Decide between memory and Dask, without importing Dask for ordinary data."""
+
+from dataclasses import replace
+from importlib.util import find_spec
+
+from cutline.data.schema import Request
+from cutline.data.vectors import is_a
+from cutline.engine.axis import Axis
+from cutline.errors import InputError
+from cutline.io.memory import free_memory, gigabytes
+from cutline.io.opening import open_table
+from cutline.io.reading import read_models
+from cutline.io.table import Table
+from cutline.stores.memory import MemoryStore
+from cutline.stores.store import Store
+
+SURELY_FITS = 1 << 23  # bytes on disk
+
+
+def opened(request: Request) -> Request:
+    """The request with its data as a table, so that a stream, which can be read only once, can be asked for again."""
+    if request.data is None or isinstance(request.data, Table):
+        return request
+    if request.memory_limit is not None and request.scheduler is not None:
+        message = "A cluster's workers have their own limits. Give `scheduler` or `memory_limit`, not both."
+        raise InputError("conflicting_options", message)
+    if is_a(request.data, "dask.dataframe", "DataFrame"):
+        return request
+    if _asks_for_dask(request) and is_a(request.data, "polars", "LazyFrame"):
+        raise InputError(
+            "lazy_frame", "A lazy Polars frame is read into memory. Sink it to Parquet, and give the path."
+        )
+    return replace(request, data=open_table(request.data, request.sheet, request.markers))
+
+
+def open_stores(request: Request) -> list[Store]:
+    """A store for the score, and then one for each rival."""
+    request = opened(request)
+    if request.data is None or (reason := _reason_for_dask(request)) is None:
+        models = read_models(request)
+        return [MemoryStore(rows, Axis(rows.scores.dtype, rows.origin.schema.lower_is_positive)) for rows in models]
+    if find_spec("distributed") is None:
+        raise InputError("extra_needed", f"{reason} needs the dask extra: pip install 'cutline[dask]'.", extra="dask")
+    from cutline.stores.dask.store import start_stores
+
+    return list(start_stores(request))
+
+
+def _asks_for_dask(request: Request) -> bool:
+    return request.memory_limit is not None or request.scheduler is not None
+
+
+def _reason_for_dask(request: Request) -> str | None:
+    """None if the data is in memory already, or will fit there."""
+    if not isinstance(table := request.data, Table):
+        return "A Dask frame"
+    if table.stored_bytes and _asks_for_dask(request):
+        return "`memory_limit`" if request.scheduler is None else "`scheduler`"
+    if table.stored_bytes < SURELY_FITS:
+        return None
+    from cutline.stores.sizing import memory_needed
+
+    if (needed := memory_needed(table, request)) < (free := free_memory()):
+        return None
+    return f"{table.source} takes about {gigabytes(needed)} and {gigabytes(free)} is free. Working from disk"

@@ -1,1 +1,0 @@
-"""Plain data for a page, a terminal or JSON."""

@@ -1,0 +1,99 @@
+import base64
+import csv
+import io
+import json
+
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+
+import cutline
+from cutline.hosts.notebook import Explorer
+from cutline.hosts.workspace import Workspace
+from cutline.page.query import read_number
+
+SCORES = st.sampled_from(["f2", "f4", "f8", "i1", "i8", "u8"]).flatmap(
+    lambda kind: arrays(kind, st.integers(1, 30), elements={"allow_nan": False, "allow_infinity": False})
+)
+
+
+def ask(workspace, view, **asked):
+    return json.loads(workspace.answer(view, workspace.opening | asked))
+
+
+def column(table, name):
+    return np.frombuffer(base64.b64decode(table["columns"][name]))
+
+
+@settings(max_examples=80, deadline=None, derandomize=True)
+@given(SCORES, st.booleans())
+def test_every_stop_and_bar_is_an_exact_count(scores, lower):
+    labels = np.arange(len(scores)) % 3 == 0
+    scene = ask(Workspace([cutline.evaluate(labels, scores, lower_is_positive=lower)]), "view", scene=True)["scene"]
+    cuts = np.array([read_number(text, "A stop") for text in scene["stops"]["texts"]], object)[:, None]
+    flagged = (scores.astype(object) <= cuts if lower else scores.astype(object) >= cuts).astype(bool)
+    assert column(scene["stops"], "tp").tolist() == (flagged & labels).sum(axis=1).tolist()
+    assert column(scene["stops"], "fp").tolist() == (flagged & ~labels).sum(axis=1).tolist()
+    assert len(set(flagged.sum(axis=1))) == len(np.unique(scores)) + 1
+    assert sorted(scene["dots"]["positives"]) == sorted(scores[labels].astype(float))
+    for bars in scene["histograms"].values():
+        assert (sum(bars["positives"]), sum(bars["negatives"])) == (labels.sum(), (~labels).sum())
+        assert np.all(np.array(bars["edges"][1:], float) > np.array(bars["edges"][:-1], float))
+
+
+@pytest.mark.parametrize(
+    ("text", "number"),
+    [("0.5%", 0.005), (" 50,000 ", 50_000), ("−1e-3", -0.001), (str(2**60 + 1), 2**60 + 1), ("inf", np.inf)],
+)
+def test_numbers_are_read_as_people_type_them(text, number):
+    assert read_number(text, "It") == number
+
+
+@pytest.mark.parametrize("text", ["", "0,5", "nan", "1.2.3", "half"])
+def test_other_text_is_refused(text):
+    with pytest.raises(cutline.InputError, match="must be a number"):
+        read_number(text, "It")
+
+
+def test_the_page_opens_on_the_choice_that_the_command_made():
+    ev = cutline.evaluate(*cutline.simulate(), prevalence=0.1, volume=1000)
+    choice = cutline.Choice(None, cutline.Cost(fp=1, fn=9.5), ["recall >= 70%", "alerts_per_day < 300"])
+    workspace = Workspace([ev], choice)
+    point = workspace.shown(workspace.opening).point
+    assert (point.threshold, point.choice.to_dict()) == (ev.choose(choice).threshold, choice.to_dict())
+
+
+def test_slow_validation_waits_to_be_asked_for():
+    workspace = Workspace([cutline.evaluate(*cutline.simulate(samples=200_000))])
+    assert ask(workspace, "validation") is None
+    assert ask(workspace, "validation", insist=True)["expected"]["f1"] == pytest.approx(0.885, abs=0.005)
+
+
+def test_exported_text_is_never_a_formula_and_numbers_stay_numbers():
+    notes = ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =1", "\tx", "-0.5", "plain, with a comma"]
+    frame = pl.DataFrame({"label": [1] * 8, "score": -np.arange(1.0, 9), "=note": notes})
+    workspace = Workspace([cutline.evaluate("label", "score", data=frame)], cutline.Choice(0))
+    header, *rows = csv.reader(io.StringIO(ask(workspace, "cases_file", cell="fn", nearest=True)))
+    assert (header[2], rows[0][1]) == ("'=note", "-1.0")
+    assert [row[2] for row in rows] == [f"'{note}" for note in notes[:6]] + notes[6:]
+
+
+def test_a_widget_tells_observers_and_refuses_a_bad_threshold():
+    ev = cutline.evaluate(*cutline.simulate())
+    widget, seen = Explorer(ev), []
+    assert widget.threshold == ev.best("f1").threshold
+    widget.observe(lambda change: seen.append((change.new, widget.point.tp)), "threshold")
+    widget.threshold = np.float64(0.7)
+    with pytest.raises(cutline.InputError, match="must be a number"):
+        widget.threshold = "high"
+    assert seen == [(0.7, ev.at(0.7).tp)]
+
+
+@pytest.mark.parametrize("view", ["report_file", "decision_file"])
+def test_a_goal_that_cannot_be_met_is_not_saved_as_a_decision(view):
+    goal = cutline.Choice(None, "f1", ["precision >= 1", "recall >= 1"])
+    with pytest.raises(cutline.InputError, match="no decision to save"):
+        ask(Workspace([cutline.evaluate(*cutline.simulate())], goal), view)

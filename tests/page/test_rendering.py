@@ -1,0 +1,100 @@
+import json
+import re
+
+import numpy as np
+import polars as pl
+import pytest
+
+import cutline
+from cutline.page.report import render
+
+MARKUP = '</script></title></noscript><!--<script>"'
+LABELS, SCORES = cutline.simulate()
+
+
+def recorded(html):
+    return json.loads(re.search(r'id="cutline-recorded">(.*?)</script>', html)[1])
+
+
+@pytest.fixture(scope="module")
+def point():
+    frame = pl.DataFrame({"label": LABELS, MARKUP: SCORES, "patient": [f"private-{row}" for row in range(500)]})
+    return cutline.evaluate("label", MARKUP, data=frame).best("f1")
+
+
+def test_it_holds_rows_only_when_asked(point):
+    assert "private-" not in render(point)
+    assert recorded(render(point))["view"]["scene"]["dots"] is None
+    assert "private-" in render(point, include_rows=True)
+
+
+def test_names_cannot_end_the_elements_that_hold_them(point):
+    html = render(point)
+    assert [html.count(tag) for tag in ("</script>", "</title>", "</noscript>", "<!--")] == [2, 1, 1, 0]
+    assert recorded(html)["view"]["scene"]["data"]["score"] == MARKUP
+
+
+def test_the_same_decision_gives_the_same_file(point):
+    assert render(point) == render(point.evaluation.best("f1"))
+
+
+def test_validation_can_be_left_out(point):
+    assert recorded(render(point))["validation"]["expected"]["f1"] == point.validate().expected["f1"]
+    assert recorded(render(point, validate=False))["validation"] is None
+
+
+def test_it_stays_under_one_and_a_half_megabytes_with_everything_in_it():
+    labels, scores = cutline.simulate(samples=200_000)
+    scores = np.interp(scores, [0, 1], [0, 1499.0])  # the widest range that still gets a round stop at each unit
+    options = {"by": np.arange(len(labels)) % 1000, "volume": 1000}
+    ev, *others = (cutline.evaluate(labels, scores + shift / 100, **options) for shift in range(6))
+    html = render(ev.best(cutline.Cost(fp=1, fn=4), where="recall >= 0.5"), others=others, test=ev, include_rows=True)
+    assert len(html.encode()) < 1_500_000
+
+
+@pytest.mark.parametrize(
+    "choose",
+    [
+        lambda ev: ev.at(float("inf")),
+        lambda ev: ev.best(lambda tp, fp, fn, tn: tp - 2 * fp),
+        lambda ev: ev.best(cutline.Cost(fp=1, fn=SCORES * 9)),
+        lambda ev: ev.best("f2", where="f0.5 >= 0.8"),
+    ],
+)
+def test_any_kind_of_choice_can_be_reported(choose):
+    point = choose(cutline.evaluate(LABELS, SCORES, by=np.arange(500) % 2))
+    assert recorded(render(point))["view"]["point"]["stop"]["texts"] == [point.threshold_text]
+
+
+def test_a_constraint_is_judged_once_on_each_set_of_rows():
+    point = cutline.evaluate(LABELS, SCORES).best("recall", where="precision >= 0.9")
+    views = recorded(render(point, test=cutline.evaluate(*cutline.simulate(quality=0.3, seed=1))))
+    assert [found["status"] for found in views["sign_off"]["constraints"]] == ["not proved", "not met"]
+    assert views["sign_off"]["warnings"] == views["view"]["point"]["warnings"] == []
+
+
+@pytest.mark.parametrize("objective", ["lr_positive", "specificity"])
+def test_the_words_hold_no_infinity(objective):
+    views = recorded(render(cutline.evaluate(LABELS, SCORES).best(objective)))
+    assert not re.search(r"∞|\binf\b", " ".join([*views["sign_off"]["outlook"], views["view"]["point"]["equivalent"]]))
+
+
+def test_the_methods_name_the_interval_that_each_metric_got():
+    methods = recorded(render(cutline.evaluate(LABELS, SCORES, prevalence=0.01).at(0.5)))["sign_off"]["methods"]
+    assert re.search(r"Wilson's score method for recall and specificity, and .* Jeffreys .* for precision", methods)
+
+
+@pytest.mark.parametrize(
+    ("lower", "words"), [(False, "above 1 and at or below 4"), (True, "at or above 1 and below 4")]
+)
+def test_equivalent_thresholds_are_given_in_words(lower, words):
+    point = cutline.evaluate([0, 1], [1, 4], lower_is_positive=lower).at(2)
+    assert recorded(render(point))["view"]["point"]["equivalent"] == f"Any threshold {words} gives the same counts."
+
+
+@pytest.mark.parametrize("score", [0.3, 0.0, -7, 1e-200])
+def test_a_lone_score_is_drawn_inside_a_readable_axis(score):
+    scene = recorded(render(cutline.evaluate([0, 1], [score, score]).at(score)))["view"]["scene"]
+    ticks = scene["histograms"]["linear"]["ticks"]
+    assert ticks[0] < score < ticks[-1]
+    assert len({f"{tick:.3g}" for tick in ticks}) == len(ticks)

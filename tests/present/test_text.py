@@ -1,0 +1,111 @@
+"""Words, Markdown, notebook HTML and figures."""
+
+import io
+import math
+from html.parser import HTMLParser
+
+import matplotlib
+import numpy as np
+import polars as pl
+import pytest
+from markdown_it import MarkdownIt
+from matplotlib import pyplot
+from reference import random_case
+
+import cutline
+from cutline.present import numbers, prose
+from cutline.present.figures import CHARTS
+from cutline.present.summary import diagnose, summarise
+
+matplotlib.use("agg")
+
+MARKUP = "<img src=x> *a* | `b` [c](d) $\\e{$ &amp; @someone"
+
+
+class Reader(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.text = set(), ""
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+
+    def handle_data(self, data):
+        self.text += data.replace("\u2060", "")
+
+
+@pytest.fixture
+def point():
+    labels, scores = cutline.simulate()
+    columns = {
+        f"y{MARKUP}": np.where(labels, MARKUP, "no"),
+        f"s{MARKUP}": scores,
+        f"g{MARKUP}": [f"1{MARKUP}", "2"] * 250,
+    }
+    label, score, by = columns
+    ev = cutline.evaluate(label, score, data=pl.DataFrame(columns), positive=MARKUP, by=by)
+    return ev.best(cutline.Cost(fp=1, fn=3), where="recall >= 0.9")
+
+
+def test_names_stay_text_in_markdown_and_notebooks(point, tmp_path):
+    point.report(tmp_path / "r.md")
+    markdown = MarkdownIt().enable("table").render((tmp_path / "r.md").read_text())
+    for html in (markdown, point._repr_html_(), point.decision()._repr_html_() + point.by_group()._repr_html_()):
+        page = Reader(html)
+        assert not page.tags & {"img", "em", "a"}
+        assert all(prefix + MARKUP in page.text for prefix in "ysg1")
+
+
+def test_every_chart_draws_on_given_axes(point):
+    for chart in CHARTS:
+        figure, axes = pyplot.subplots()
+        assert point.plot(chart, ax=axes) is figure
+        figure.savefig(io.BytesIO(), format="svg")
+        assert axes.get_xlabel() and axes.lines
+        pyplot.close(figure)
+
+
+def test_scores_too_large_to_tell_apart_on_an_axis_are_drawn_or_refused():
+    figure = cutline.evaluate([0, 1, 1], [2**60, 2**60 + 1, 2**60 + 2]).plot()
+    assert all(axes.lines or axes.patches for axes in figure.axes)
+    pyplot.close(figure)
+    with pytest.raises(cutline.InputError, match="past 1e300"):
+        cutline.evaluate([0, 1], [-1.7e308, 1.7e308]).plot()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_drawn_curves_enclose_the_stated_areas(seed):
+    case = random_case(seed + 40)
+    ev = case.evaluate()
+    figure = ev.plot()
+    (fpr, recall), (steps, precision) = (axes.lines[0].get_data() for axes in figure.axes[1:3])
+    assert -np.trapezoid(recall, fpr) == pytest.approx(ev.auc, nan_ok=True)
+    assert -(np.diff(steps) * precision[:-1]).sum() == pytest.approx(ev.average_precision, nan_ok=True)
+    pyplot.close(figure)
+
+
+def test_any_data_can_be_described():
+    for seed in range(60):
+        ev = random_case(seed, 8 if seed % 2 else 50).evaluate()
+        point = ev.best("accuracy", where="flag_rate >= 0")
+        words = " ".join(map(str, prose.describe(summarise(point, validate=seed < 10)).values()))
+        assert " nan" not in words and point.threshold_text in words, seed
+        assert diagnose(ev)["gains"][-1]["flag_rate"] == 1, seed
+
+
+def test_a_decision_in_words():
+    ev = cutline.evaluate([1, 0, 1, 0], [0.9, 0.8, 0.3, 0.1], counts=[90, 5, 10, 95], prevalence=0.01, volume=10_000)
+    words = prose.describe(summarise(ev.best("recall", where="alerts_per_day <= 590"), validate=False))
+    assert words["rule"] == "Flag when score >= 0.9"
+    assert words["why"].endswith("the highest recall with alerts per day at most 590.")
+    assert words["outcome"].startswith("It catches 90.0% of the positives.")
+    assert "about 90 of 10,000 cases a day" in words["outcome"] and "base rate of 1.0%" in words["base_rate"]
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [(0.8835, "88.3%"), (1e-6, "0.00010%"), (0.99996, "99.9960%"), (0, "0.0%"), (1, "100.0%"), (math.nan, "–")],
+)
+def test_a_rare_event_never_reads_as_none(value, text):
+    assert numbers.percent(value) == text

@@ -1,0 +1,169 @@
+import gzip
+import os
+import pickle
+from functools import partial
+
+import dask.dataframe as dd
+import numpy as np
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+import cutline
+from cutline.stores.dask.store import DaskStore
+
+SCORE = pl.col("score")
+TIED = pl.when(pl.col("amount") < 3.6).then(0.25).otherwise(SCORE).alias("score")  # nine rows in ten
+
+
+def assert_same(got, expected):
+    """Counts are identical, and floats agree to 1e-12."""
+    if isinstance(expected, dict):
+        assert got.keys() == expected.keys()
+        got, expected = list(got.values()), list(expected.values())
+    if isinstance(expected, list | tuple):
+        for pair in zip(got, expected, strict=True):
+            assert_same(*pair)
+    else:
+        assert got == (pytest.approx(expected, 1e-12, 1e-12, True) if isinstance(expected, float) else expected)
+
+
+def figures(ev):
+    return [ev.rows, ev.positives, ev.auc, ev.average_precision, ev.interval("auc").low, ev.best("f1").to_dict()]
+
+
+def both(data, scale, **options):
+    large = cutline.evaluate("label", "score", data=data, **options, **scale)
+    assert isinstance(large.sample.store, DaskStore)
+    return large, cutline.evaluate("label", "score", data=data.compute() if hasattr(data, "dask") else data, **options)
+
+
+SHAPES = {
+    "ties": lambda frame: frame.with_columns(TIED),
+    "one score": lambda frame: frame.with_columns(score=0.5),
+    "sorted by class and score": lambda frame: frame.sort("label", "score"),
+    "integers": lambda frame: frame.with_columns((SCORE * 255).cast(pl.UInt8)).sort("score", descending=True),
+    "float32, one class": lambda frame: frame.with_columns(SCORE.cast(pl.Float32), label=0),
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_skewed_data(tmp_path, frame, scale, shape):
+    SHAPES[shape](frame).write_parquet(path := tmp_path / "a.parquet")
+    assert_same(*map(figures, both(path, scale, lower_is_positive=shape == "integers")))
+
+
+@pytest.mark.parametrize("options", [{}, {"weights": "w", "counts": "n", "prevalence": 0.01}])
+def test_every_feature(tmp_path, frame, scale, options):
+    frame.with_columns(TIED).write_parquet(path := tmp_path / "a.parquet")
+
+    def everything(ev):
+        guarantee = None if options else 0.95
+        return [
+            ev.to_dict(),
+            ev.fingerprint,
+            ev.partial_auc(),
+            ev.calibration().to_dict(),
+            ev.best("recall", where="precision >= 0.02", guarantee=guarantee).to_dict(),
+            ev.best(cutline.Cost(fp=0.1, fn="amount")).to_dict(),
+            ev.best(lambda tp, fp, fn, tn: tp - fp).threshold,
+            ev.at(0.25).by_group().to_dict(),
+            ev.groups["south"].auc,
+        ]
+
+    large, small = both(path, scale, by="zone", **options)
+    assert_same(everything(large), everything(small))
+    assert_frame_equal(large.table(), small.table(), rel_tol=1e-9)
+
+
+def test_ties_are_summed_before_they_are_moved(tmp_path, frame):
+    frame.with_columns(TIED).write_parquet(path := tmp_path / "a.parquet")
+    ranking = both(path, {"memory_limit": "2GB"})[0].sample.ranking
+    assert sum(ranking.map(lambda block: block.rows)) < frame.height / 5
+
+
+TEXTS = {
+    "csv": lambda frame: frame.write_csv().encode(),
+    "title, semicolons": lambda frame: b"Scores\n\n" + frame.write_csv(separator=";", decimal_comma=True).encode(),
+    "cells over lines": lambda frame: frame.with_columns(zone=pl.lit('a\n1,"0"\nb')).write_csv().encode(),
+    "whole numbers first": lambda frame: b"label,score\n" + b"0,0\n" * 20_000 + frame[:, :2].write_csv().encode()[12:],
+    "gzip": lambda frame: gzip.compress(frame.write_csv().encode(), 1),
+    "json lines": lambda frame: frame.write_ndjson().encode(),
+}
+
+
+@pytest.mark.parametrize("form", TEXTS)
+def test_text_files_are_cut_between_rows(tmp_path, frame, form):
+    (path := tmp_path / "a.txt").write_bytes(TEXTS[form](frame))
+    assert_same(*map(figures, both(path, {"memory_limit": "2GB"}, lower_is_positive=True)))
+
+
+def test_empty_and_uneven_files(tmp_path, frame, scale):
+    for number, rows in enumerate([slice(0, 0), slice(0, 3), slice(3, 9), slice(9, 12_000), slice(12_000, None)]):
+        frame[rows].write_parquet(tmp_path / f"{number}.parquet")
+    assert_same(*map(figures, both(tmp_path, scale)))
+
+
+@pytest.mark.parametrize("partitions", [1, 7])
+def test_dask_frames(frame, scale, partitions):
+    whole = dd.from_pandas(frame.drop("w", "n").sort("score").to_pandas(), npartitions=partitions)
+    large, small = both(whole[whole.score > 0.4], scale, by="zone")
+    assert_same(figures(large), figures(small))
+    assert cutline.evaluate(data=whole[whole.score > 0.4], **scale).auc == large.auc
+
+
+@pytest.mark.parametrize(("suffix", "place"), [("parquet", "row 7,001"), ("csv", "line 7002"), ("ndjson", "line 7001")])
+def test_bad_rows_are_counted_over_all_pieces_and_name_their_file(tmp_path, frame, suffix, place):
+    holes = frame.with_columns(pl.when(~pl.int_range(pl.len()).is_in([7000, 19_000])).then(SCORE))
+    for name, table in (("a", frame), ("b", holes)):
+        getattr(table, f"write_{suffix}")(tmp_path / f"{name}.{suffix}")
+    with pytest.raises(cutline.InputError, match=rf"2 missing values, the first at {place} of .*b\.{suffix}"):
+        cutline.evaluate("label", "score", data=tmp_path, memory_limit="2GB")
+    assert both(tmp_path, {"memory_limit": "2GB"}, drop_missing=True)[0].origin.dropped_missing == 2
+
+
+def test_labels_are_judged_over_all_pieces(tmp_path, frame, scale):
+    frame.write_csv(tmp_path / "a.csv")
+    frame.with_columns(pl.col("label") * 2 - 1).write_csv(tmp_path / "b.csv")
+    with pytest.raises(cutline.InputError, match="'-1', '0', '1'"):
+        cutline.evaluate("label", "score", data=tmp_path, **scale)
+    (tmp_path / "b.csv").write_text("label,score\n1,0.5\n0,high\n")
+    with pytest.raises(cutline.InputError, match=r"'high' at line 3 of .*b\.csv"):
+        cutline.evaluate("label", "score", data=tmp_path, **scale)
+
+
+def test_check_with_labels_that_have_partly_arrived(tmp_path, frame):
+    point = cutline.evaluate("label", "score", data=frame).best("recall", where="precision >= 0.5")
+    point.save(decision := tmp_path / "decision.json")
+    frame.with_columns(label=pl.lit(None, int)).write_parquet(tmp_path / "a.parquet")
+    check = partial(cutline.check, decision, data=str(tmp_path / "*.parquet"))
+    assert check(memory_limit="2GB").to_dict()["status"] == check().status
+    frame.write_parquet(tmp_path / "b.parquet")
+    with pytest.raises(cutline.InputError, match="20,000 missing values"):
+        check(memory_limit="2GB")
+    assert check(memory_limit="2GB", drop_missing=True).status == check(drop_missing=True).status
+
+
+def test_what_needs_memory_says_so(tmp_path, frame):
+    frame.write_parquet(path := tmp_path / "a.parquet")
+    ev = both(path, {"memory_limit": "2GB"})[0]
+    for call in (ev.bootstrap, ev.best("f1").validate, lambda: ev.at(0.5).cases("fp"), lambda: pickle.dumps(ev)):
+        with pytest.raises(cutline.InputError, match="needs all rows in memory"):
+            call()
+    with pytest.raises(cutline.InputError, match="column's name"):
+        ev.best(cutline.Cost(fp=1, fn=np.ones(frame.height)))
+
+
+def test_a_worker_that_dies_midway_changes_nothing(tmp_path, frame, cluster):
+    frame.write_parquet(path := tmp_path / "a.parquet")
+    large, small = both(path, {"scheduler": cluster.scheduler_address})
+    marker = tmp_path / "died"
+
+    def count_or_die(block):
+        if not marker.exists():
+            marker.touch()
+            os._exit(1)  # and its share of the sorted blocks goes with it
+        return block.rows
+
+    assert sum(large.sample.ranking.map(count_or_die)) == frame.height
+    assert_same(figures(large), figures(small))
