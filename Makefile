@@ -10,6 +10,7 @@ run: .venv/installed
 	.venv/bin/cutline $(ARGS)
 
 test: .venv/dev browser
+	cd web && npm test
 	.venv/bin/pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: .venv/dev

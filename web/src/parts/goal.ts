@@ -3,7 +3,7 @@ import { format } from "d3";
 import { html } from "lit-html";
 import { figure } from "../charts/chart";
 import { costCurve } from "../charts/sweeps";
-import { decimal } from "../format";
+import { money as amount } from "../format";
 import type { Constraint, Goal, Source, Status } from "../protocol";
 import type { Page } from "../state/page";
 import { checkbox, inputOf, type Options, problem, select, textField } from "./controls";
@@ -115,7 +115,7 @@ function verdict(page: Page) {
 
 export function money(page: Page) {
   if (!page.stops.has("cost")) return null;
-  const headline = html`<p class="area"><strong data-value="cost">${decimal(page.stop.get("cost"))}</strong></p>`;
+  const headline = html`<p class="area"><strong data-value="cost">${amount(page.stop.get("cost"))}</strong></p>`;
   return html`<div class="money">
     ${figure(costCurve(page), headline)}
     <div class="stack ${page.settled ? "" : "stale"}">${page.point.money.map((sentence) => html`<p>${sentence}</p>`)}</div>
