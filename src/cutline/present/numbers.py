@@ -1,12 +1,14 @@
-"""Numbers as people read them."""
+"""Numbers as people read them. The page writes them alike, and `tests/present/numbers.json` holds both to that."""
 
 import math
 from collections.abc import Mapping
 from typing import Any
 
-from cutline.engine.metrics import find_metric
+from cutline.engine.metrics import TOLERANCE, find_metric
 
 DASH = "–"
+NEARLY = 1e-6  # closer to the whole than this, the nines say nothing to a reader
+MOST_FINER = 6
 AREA_TITLES = {"auc": "AUC", "average_precision": "Average precision"}
 MONEY_TITLES = {"cost": "Cost", "savings": "Savings", "amount_caught": "Amount caught"}
 
@@ -22,48 +24,59 @@ def in_a_sentence(name: str) -> str:
     return text if keep else text[0].lower() + text[1:]
 
 
-def percent(value: float) -> str:
+def percent(value: float, finer: int = 0) -> str:
     """A tenth of a percent, or finer where that would show a rare event as 0% or a near miss as 100%."""
     if not math.isfinite(value):
         return plain(value)
-    margin = min(abs(value), abs(1 - value))
-    decimals = 1 if margin >= 0.01 or margin < 1e-12 else 1 - math.floor(math.log10(100 * margin))
-    return f"{100 * value:.{decimals}f}%"
+    gap = min(abs(value), abs(1 - value))
+    if gap >= 0.01 or gap < TOLERANCE:
+        return f"{100 * value:z,.{1 + finer}f}%"
+    if 1 - NEARLY < value < 1 and not finer:
+        return ">99.9999%"
+    return f"{100 * value:.{_decimals_for(100 * gap) + finer}f}%"
 
 
-def plain(value: float, decimals: int = 3) -> str:
+def plain(value: float, decimals: int = 3, finer: int = 0) -> str:
     if math.isnan(value):
         return DASH
     if math.isinf(value):
         return "∞" if value > 0 else "-∞"
     if 0 < abs(value) < 10**-decimals or abs(value) >= 1e15:
-        return f"{value:.2g}"
-    return f"{value:,.{decimals if abs(value) < 100 else 1 if abs(value) < 1000 else 0}f}"
+        return f"{value:.{2 + finer}g}"
+    return f"{value:z,.{finer + (decimals if abs(value) < 100 else 1 if abs(value) < 1000 else 0)}f}"
 
 
-def count(value: float) -> str:
+def count(value: float, finer: int = 0) -> str:
     """Rows as whole numbers, and sums of weights with a few digits."""
-    return f"{value:,}" if isinstance(value, int) else plain(value, 3 if 0 < abs(value) < 1 else 1).removesuffix(".0")
+    if isinstance(value, int):
+        return f"{value:,}"
+    return plain(value, 3 if 0 < abs(value) < 1 else 1, finer).removesuffix(".0")
 
 
-def figure(name: str, value: float | None) -> str:
-    """A metric's value in its usual form."""
+def figure(name: str, value: float | None, finer: int = 0) -> str:
+    """A metric's value in its usual form, or with `finer` more digits."""
     if value is None:
         return DASH
     if name in ("cost", "savings"):
-        return plain(value, 2 if abs(value) >= 1 else 4)
+        return plain(value, 2 if abs(value) >= 1 else 4, finer)
     if name in AREA_TITLES:
-        return f"{value:.6f}" if 0.9995 <= value < 1 else plain(value)
+        return _decimal(value, finer)
     if name == "amount_caught":
-        return percent(value)
+        return percent(value, finer)
     metric = find_metric(name)
-    return count(value) if metric.per_day else percent(value) if metric.proportion else plain(value)
+    return (count if metric.per_day else percent if metric.proportion else _decimal)(value, finer)
+
+
+def digits_apart(name: str, first: float, second: float) -> int:
+    """The fewest more digits with which two values of a metric read differently."""
+    return next((n for n in range(MOST_FINER + 1) if figure(name, first, n) != figure(name, second, n)), 0)
 
 
 def span(name: str, interval: Mapping[str, Any]) -> str:
-    return (
-        DASH if math.isnan(interval["low"]) else f"{figure(name, interval['low'])} to {figure(name, interval['high'])}"
-    )
+    """With enough digits to tell the ends apart, however many rows there are."""
+    low, high = interval["low"], interval["high"]
+    finer = digits_apart(name, low, high)
+    return DASH if math.isnan(low) else f"{figure(name, low, finer)} to {figure(name, high, finer)}"
 
 
 def score(value: float | None) -> str:
@@ -77,3 +90,15 @@ def score_span(low: float, high: float) -> str:
         return f"{score(low)} to {score(high)}"
     digits = next(n for n in range(5, 18) if f"{low:.{n}g}" != f"{high:.{n}g}")
     return f"{low:.{digits}g} to {high:.{digits}g}"
+
+
+def _decimal(value: float, finer: int) -> str:
+    """A metric that is no share. Only a perfect one reads 1.000."""
+    if not TOLERANCE <= 1 - value < 0.001:
+        return plain(0 if abs(value) < TOLERANCE else value, 3, finer)
+    return ">0.999999" if value > 1 - NEARLY and not finer else f"{value:.{_decimals_for(1 - value) + finer}f}"
+
+
+def _decimals_for(gap: float) -> int:
+    """The decimals that show two digits of a small gap."""
+    return 1 - math.floor(math.log10(gap))
