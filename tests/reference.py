@@ -115,11 +115,12 @@ class Case:
         return ratio(sum((b[0] - a[0]) * ratio(b[0], b[0] + b[1]) for a, b in steps), matrices[-1][0])
 
 
-def winner(values):
-    """Of {threshold: value} in order of how much is flagged, the first that equals the best."""
+def winner(values, matrices):
+    """Of the thresholds that equal the best of {threshold: value}: the fewest FP, and then the most TP."""
     defined = {threshold: value for threshold, value in values.items() if value is not None}
     best = max(defined.values(), default=None)
-    return next((threshold for threshold, value in defined.items() if close(float(value), best)), None)
+    equals = [threshold for threshold, value in defined.items() if close(float(value), best)]
+    return min(equals, key=lambda threshold: (matrices[threshold][1], -matrices[threshold][0]), default=None)
 
 
 def random_case(seed, most_rows=70):

@@ -4,12 +4,15 @@ import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
+from contextvars import ContextVar
 from typing import TypeVar
 
 Item = TypeVar("Item")
 
 QUIET_SECONDS = 1.5
 LOG_SECONDS = 15.0
+
+logs_progress = ContextVar("logs_progress", default=False)  # the command does; a library call keeps out of logs
 
 
 def track(items: Iterable[Item], description: str, total: int) -> Iterator[Item]:
@@ -26,9 +29,9 @@ def track(items: Iterable[Item], description: str, total: int) -> Iterator[Item]
                 from rich.progress import Progress
 
                 console = Console(stderr=True)
-                if console.is_terminal or console.is_jupyter:
+                due = time.monotonic() + LOG_SECONDS
+                if sys.stderr.isatty():
                     bar = cleanup.enter_context(Progress(console=console, transient=True, redirect_stdout=False))
                     bar.add_task(description, total=total, completed=done)
-                else:
+                elif logs_progress.get():
                     print(f"{description}: {done / total:.0%}", file=sys.stderr)
-                    due = time.monotonic() + LOG_SECONDS

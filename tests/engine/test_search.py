@@ -1,8 +1,8 @@
 """Every kind of search against brute force."""
 
-import math
 import operator
 from fractions import Fraction
+from itertools import groupby
 
 import numpy as np
 import pytest
@@ -45,7 +45,7 @@ def test_the_best_of_every_metric(any_blocks):
         case = random_case(seed)
         ev, matrices = case.evaluate(), case.matrices()
         for name in FORMULAS:
-            assert chosen(ev, name) == winner({t: signed(name, m) for t, m in matrices.items()}), (seed, name)
+            assert chosen(ev, name) == winner({t: signed(name, m) for t, m in matrices.items()}, matrices), (seed, name)
 
 
 def test_constraints_and_the_ranges_that_qualify(any_blocks):
@@ -56,7 +56,7 @@ def test_constraints_and_the_ranges_that_qualify(any_blocks):
         for _ in range(4):
             name, where = random.choice(list(FORMULAS)), random_constraints(random)
             allowed = {t: m for t, m in matrices.items() if all(meets(c, m) for c in where)}
-            assert chosen(ev, name, where=where) == winner({t: signed(name, m) for t, m in allowed.items()}), (
+            assert chosen(ev, name, where=where) == winner({t: signed(name, m) for t, m in allowed.items()}, allowed), (
                 seed,
                 where,
             )
@@ -75,7 +75,7 @@ def test_constraints_in_every_group(any_blocks):
         groups, where = random.integers(0, 3, len(case.labels)), random_constraints(random)[:1]
         parts = [case.matrices(groups == group) for group in set(groups[case.masses() > 0])]
         allowed = {t: m for t, m in case.matrices().items() if all(meets(where[0], part[t]) for part in parts)}
-        wanted = winner({t: signed("accuracy", m) for t, m in allowed.items()})
+        wanted = winner({t: signed("accuracy", m) for t, m in allowed.items()}, allowed)
         assert chosen(case.evaluate(by=groups), "accuracy", where=where, every_group=True) == wanted, (seed, where)
         feasible += bool(allowed)
     assert feasible > 20
@@ -95,14 +95,37 @@ def test_costs(any_blocks, by_row):
             t: Fraction(spent["tp"][t][0] + spent["fp"][t][1] + spent["fn"][t][2]) / total for t in case.thresholds()
         }
         point = case.evaluate().best(cutline.Cost(**prices))
-        assert point.threshold == winner({t: -cost for t, cost in costs.items()}), seed
+        assert point.threshold == winner({t: -cost for t, cost in costs.items()}, case.matrices()), seed
         assert close(point.cost, costs[point.threshold]), seed
         assert close(point.savings, costs[case.thresholds()[0]] - costs[point.threshold]), seed
-        near = [
-            t for t, cost in costs.items() if cost - costs[point.threshold] <= abs(costs[point.threshold]) / 100 + 1e-13
+        inside = [t for t in costs if includes(point, point.near_best, t)]
+        near = [costs[t] - costs[point.threshold] <= abs(costs[point.threshold]) / 100 + 1e-13 for t in costs]
+        runs = [
+            [t for t, _ in run]
+            for is_near, run in groupby(zip(costs, near, strict=True), lambda pair: pair[1])
+            if is_near
         ]
-        assert near[0] in point.near_best, seed
-        assert all(point.near_best.low <= t <= point.near_best.high for t in near), seed
+        assert inside == next(run for run in runs if point.threshold in run), seed
+
+
+def includes(point, span, threshold):
+    return span.low <= threshold < span.high if point.operator == "<=" else span.low < threshold <= span.high
+
+
+def test_near_best_spans_no_gap():
+    ev, cost = cutline.evaluate(*cutline.simulate()), cutline.Cost(fp=1, fn=5)
+    point = ev.best(cost)
+    points = map(ev.at, np.linspace(*point.near_best, 200)[1:])
+    assert max(each.fp + 5 * each.fn for each in points) <= 1.01 * (point.fp + 5 * point.fn)
+
+
+@pytest.mark.parametrize("goal", [{}, {"guarantee": 0.9}, {"every_group": True}])
+def test_no_choice_is_beaten_for_free(any_blocks, goal):
+    for seed in range(20):
+        labels, scores = gaussian(60, 60, 2.5, seed)
+        ev = cutline.evaluate(labels, scores, by=np.arange(120) % 2)
+        point = ev.best("specificity", where="sensitivity >= 0.6", **goal)
+        assert labels[scores < point.threshold][scores[scores < point.threshold].argmax()] == 0, seed
 
 
 @pytest.mark.parametrize(
@@ -116,7 +139,7 @@ def test_a_function_of_the_counts(any_blocks, function):
     for seed in range(40):
         case = random_case(seed)
         case.options.pop("counts", None)
-        wanted = winner({t: function(*map(Fraction, m)) for t, m in case.matrices().items()})
+        wanted = winner({t: function(*map(Fraction, m)) for t, m in case.matrices().items()}, case.matrices())
         assert chosen(case.evaluate(), function) == wanted, seed
 
 
@@ -139,4 +162,4 @@ def test_matching_comes_as_close_as_any_threshold(any_blocks, name):
 def test_precision_is_not_monotone():
     ev = cutline.evaluate([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
     assert ev.qualifying(cutline.Choice(where="precision >= 0.6")) == [(0.1, 0.35), (0.4, 0.8)]
-    assert ev.best("specificity").threshold == math.inf
+    assert ev.best("specificity").threshold == 0.8

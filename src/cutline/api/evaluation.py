@@ -208,7 +208,7 @@ class Evaluation:
         guarantee: float | None = None,
         every_group: bool = False,
     ) -> OperatingPoint:
-        """The best of all distinct scores, and of flagging nothing. Among equals, the one that flags fewest wins.
+        """The best of all distinct scores, and of flagging nothing. Ties go to the fewest FP, then the most TP.
 
         `objective` is a metric's name, a `Cost`, or a function of (tp, fp, fn, tn) to maximise. With `guarantee`, the
         constraints in `where` hold in the population with that confidence. Raises `Infeasible` if none qualifies.

@@ -4,11 +4,14 @@ import gc
 
 from cutline.cli.commands import app
 from cutline.cli.failures import reporting_failures
+from cutline.progress import logs_progress
 
 
 def main() -> None:
+    logging = logs_progress.set(True)
     try:
         with reporting_failures():
             app(prog_name="cutline")
     finally:
+        logs_progress.reset(logging)
         gc.freeze()  # spares the exit a last sweep over every imported module, which is a tenth of a short run

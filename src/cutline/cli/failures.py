@@ -4,6 +4,7 @@ import io
 import os
 import shlex
 import sys
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -14,6 +15,7 @@ from cutline.present.recipes import flags
 
 NOT_MET = 1
 BAD_INPUT = 2
+OWN_FAULT = 70
 INTERRUPTED = 130
 CLOSED_PIPE = 141  # what a shell reports for SIGPIPE; 1 would read as a broken check
 
@@ -41,6 +43,9 @@ def reporting_failures() -> Iterator[None]:
         remark("Error", f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}.")
         _discard_output()
         sys.exit(BAD_INPUT)
+    except Exception:  # Python's own status, 1, would read as a broken check
+        traceback.print_exc()
+        sys.exit(OWN_FAULT)
 
 
 @contextmanager

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from cutline.errors import InputError
-from cutline.output import atomic_file, check_target
+from cutline.output import STDOUT, atomic_file, check_target, refuse_input
+from cutline.wording import one_line
 
 if TYPE_CHECKING:
     import polars as pl
@@ -26,6 +28,8 @@ def frame_writer(path: str) -> Callable[[Iterable[pl.DataFrame], Sequence[str]],
         check_target(path)
 
     def write(parts: Iterable[pl.DataFrame], inputs: Sequence[str]) -> None:
+        if path == "-":
+            refuse_input(STDOUT, inputs)
         filled = (part.fill_nan(None) for part in parts)
         with open(sys.stdout.fileno(), "wb", closefd=False) if path == "-" else atomic_file(path, inputs) as file:
             if suffix == ".parquet":
@@ -39,7 +43,15 @@ def frame_writer(path: str) -> Callable[[Iterable[pl.DataFrame], Sequence[str]],
 
 
 def _write_parquet(parts: Iterator[pl.DataFrame], file: BinaryIO) -> None:
+    import polars as pl
     from polars.io.plugins import register_io_source
 
-    first = next(parts)
-    register_io_source(lambda *_: chain([first], parts), schema=first.schema).sink_parquet(file)
+    first, is_wanted = next(parts), True
+    source = register_io_source(lambda *_: takewhile(lambda _: is_wanted, chain([first], parts)), schema=first.schema)
+    with ThreadPoolExecutor(1) as pool:  # Python hears no signal while its main thread is in Polars
+        try:
+            pool.submit(source.sink_parquet, file).result()
+        except pl.exceptions.PolarsError as error:
+            raise OSError(one_line(error)) from error
+        finally:
+            is_wanted = False

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from cutline.data.categories import Categories
 from cutline.data.schema import Schema
-from cutline.errors import Notice
+from cutline.errors import InputError, Notice
 
 if TYPE_CHECKING:
     import polars as pl
@@ -74,11 +74,9 @@ class Rows:
 
     def same_rows(self, other: Rows) -> bool:
         """Whether both are columns of the same rows, so that a comparison is paired. Bare arrays never are."""
-        if not self.others.same_table(other.others) or self.origin.label != other.origin.label:
-            return False
-        if self.kept is None or other.kept is None:
-            return self.kept is other.kept and np.array_equal(self.is_positive, other.is_positive)
-        return np.array_equal(self.kept, other.kept) and np.array_equal(self.is_positive, other.is_positive)
+        classes = [(rows.origin.label, rows.origin.positive, len(rows.scores)) for rows in (self, other)]
+        same_kept = np.array_equal(self.kept, other.kept)  # type: ignore[arg-type]
+        return self.others.same_table(other.others) and classes[0] == classes[1] and same_kept
 
     def take(self, positions: NDArray[Any] | range) -> Rows:
         """The rows at `positions`, as views when those are a range."""
@@ -120,3 +118,7 @@ class _Taken:
 
 def _index(positions: NDArray[Any] | range) -> NDArray[Any] | slice:
     return slice(positions.start, positions.stop) if isinstance(positions, range) else positions
+
+
+def changed_since_read() -> InputError:
+    return InputError("changed_data", "The data was changed or reordered after evaluate() read it. Call it again.")

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cutline.engine.axis import Array
-from cutline.engine.blocks import MASS, Block, Counts, Tally
+from cutline.engine.blocks import MASS, OBSERVATIONS, Block, Counts, Tally
 from cutline.engine.metrics import TOLERANCE
 from cutline.engine.ranking import Ranking
 from cutline.engine.regions import Region
@@ -64,7 +64,7 @@ class Found(NamedTuple):
 
 
 def maximise(ranking: Ranking, gauge: Gauge, region: Region | None = None) -> Found | None:
-    """The threshold in `region` with the highest value; among equals, the one that flags fewest."""
+    """The threshold in `region` with the highest value; among equals, the fewest FP and then the most TP."""
     blocks, floor = None, math.nan
     if ranking.store.size > 1:
         promising, floor = _promising(gauge, ranking.boundaries(gauge.measures), ranking.extents[0], region, floor)
@@ -74,11 +74,40 @@ def maximise(ranking: Ranking, gauge: Gauge, region: Region | None = None) -> Fo
     contenders = [found for part in parts for found in part[0]]
     if not contenders:
         return None
-    if len(contenders) == 1:
-        return contenders[0]
     best = max(found.value for found in contenders)
     least = best - gauge.slack(best, max(part[1] for part in parts))
-    return next(found for found in reversed(contenders) if found.value >= least)
+    strictest = next(found for found in reversed(contenders) if found.value >= least)
+    return _lowered_for_free(ranking, gauge, region, least, strictest)
+
+
+def _lowered_for_free(ranking: Ranking, gauge: Gauge, region: Region | None, least: float, found: Found) -> Found:
+    """The lowest threshold that reaches `least` and flags no more negatives than `found` does."""
+    block = top = ranking.store.size - 1
+    if top and found.key is not None:
+        block = int(ranking.extents[1, :-1].searchsorted(found.key))
+    goal = gauge, region, least
+    parts = ranking.map_placed(_lowest_free, gauge.measures, *goal, found.key, blocks=[block])
+    if block and not parts[0][1]:  # no negative has been met yet, so go on down to the first block that has one
+        flagged = ranking.boundaries((OBSERVATIONS,))[OBSERVATIONS].fp
+        lower = (flagged[1 : block + 1] == flagged[block]).nonzero()[0].tolist()
+        parts = ranking.map_placed(_lowest_free, gauge.measures, *goal, None, blocks=lower) + parts
+    return next((lowest for lowest, _ in parts if lowest), found)
+
+
+def _lowest_free(
+    block: Block, outside: Tally, gauge: Gauge, region: Region | None, least: float, key: Any
+) -> tuple[Found | None, bool]:
+    """The lowest that will do of the positives between `key` and the next negative down; and whether there is one."""
+    positives, negatives = block.positives.keys, block.negatives.keys
+    stop, below = map(len, block) if key is None else (positives.searchsorted(key), negatives.searchsorted(key))
+    if not stop or (below and negatives[below - 1] >= positives[stop - 1]):
+        return None, bool(below)
+    start = positives.searchsorted(negatives[below - 1], side="right") if below else 0
+    keys, starts = block.positives.slice(start, stop).runs()
+    values = gauge(block.tally(outside, starts[:-1] + start, np.full(len(keys), below)))
+    will_do = values >= least if region is None else (values >= least) & region.contains(keys)
+    at = will_do.argmax()
+    return Found(keys[at], float(values[at])) if will_do[at] else None, bool(below)
 
 
 def qualifying(ranking: Ranking, gauge: Gauge, floor: float) -> Region:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import secrets
-import signal
 import socket
 import sys
 import tempfile
@@ -19,6 +18,7 @@ from cutline.api.evaluation import Evaluation
 from cutline.errors import InputError
 from cutline.hosts.routes import create_app
 from cutline.hosts.workspace import Workspace
+from cutline.output import on_termination
 from cutline.policy.choice import Choice
 
 LOOPBACK = "127.0.0.1"
@@ -45,7 +45,7 @@ def serve(
             create_app(workspace, token), log_level="critical", ws="none", timeout_graceful_shutdown=1
         )
         server = uvicorn.Server(config)
-        cleanup.enter_context(_stopping_on_signals(server))
+        cleanup.enter_context(on_termination(lambda _: setattr(server, "should_exit", True)))
         url = f"http://{LOOPBACK}:{listener.getsockname()[1]}/?token={token}"
         with suppress(KeyboardInterrupt):
             print(url, flush=True)
@@ -64,19 +64,6 @@ def _browser_at(url: str) -> Iterator[None]:
         path.write_text(REDIRECT.format(url=url), "utf-8")
         # A text browser, or one named in $BROWSER, returns only when it is closed.
         threading.Thread(target=webbrowser.open, args=(path.as_uri(),), daemon=True).start()
-        yield
-
-
-@contextmanager
-def _stopping_on_signals(server: uvicorn.Server) -> Iterator[None]:
-    """By default these end the process at once, which would leave private files behind. `nohup` is still obeyed."""
-    is_main = threading.current_thread() is threading.main_thread()
-    stops = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if is_main and hasattr(signal, name)]
-    with ExitStack() as restore:
-        for stop in stops:
-            if signal.getsignal(stop) == signal.SIG_DFL:
-                signal.signal(stop, lambda *_: setattr(server, "should_exit", True))
-                restore.callback(signal.signal, stop, signal.SIG_DFL)
         yield
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -11,14 +12,19 @@ from numpy.typing import NDArray
 from cutline.data.checks import Fault, keep, number_faults, refusal
 from cutline.data.context import Context, position_place
 from cutline.data.numbers import as_numbers
+from cutline.data.rows import changed_since_read
 from cutline.data.vectors import shared_index
 from cutline.errors import InputError
 from cutline.io.names import find_column
-from cutline.io.table import Table
+from cutline.io.table import Table, as_text
+from cutline.io.tables.frames import Arrays
 from cutline.wording import quote, subject
 
 if TYPE_CHECKING:
     import polars as pl
+
+
+LANDMARKS = 64
 
 
 @dataclass(slots=True)
@@ -30,7 +36,23 @@ class Others:
     kept: NDArray[np.bool_] | None
     markers: tuple[str, ...] = ()
     index: Any = None
+    read: Sequence[str] = ()  # the columns that were read at first
     _loaded: dict[str, NDArray[np.float64]] = field(default_factory=dict)
+    _landmarks: list[list[str]] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self._landmarks = self._cells()
+
+    def _cells(self) -> list[list[str]]:
+        """A few cells of the columns that were read, if those are the caller's own arrays."""
+        if not isinstance(table := self.table, Arrays):
+            return []
+        positions = np.arange(0, self.total, self.total // LANDMARKS + 1)
+        return [as_text(table.cells(name, positions)) for name in self.read]
+
+    def _check_order(self) -> None:
+        if self._cells() != self._landmarks:
+            raise changed_since_read()
 
     def numbers(self, column: Any) -> NDArray[np.float64]:
         if not isinstance(column, str):
@@ -44,6 +66,7 @@ class Others:
             )
         name = find_column(self.table, column, None)
         if name not in self._loaded:
+            self._check_order()
             values = self.table.load({name: "cost"})[name]
             self._loaded[name] = self._checked(values, self.table.context("cost", name))
         return self._loaded[name]
@@ -61,7 +84,7 @@ class Others:
                 raise InputError(
                     "bad_rows", refusal(column, kind, fault, "Give every row a finite amount, or 0 for none.")
                 )
-        return keep(numbers.values, self.kept).astype(np.float64, copy=False)
+        return keep(numbers.values, self.kept).astype(np.float64)  # a copy, which the caller cannot change
 
     def details(self, positions: NDArray[np.intp]) -> pl.DataFrame:
         import polars as pl
@@ -69,6 +92,7 @@ class Others:
         original = np.asarray(positions, np.intp) if self.kept is None else np.flatnonzero(self.kept)[positions]
         if self.table is None:
             return pl.DataFrame({"position": original})
+        self._check_order()
         ascending, order = np.unique(original, return_inverse=True)
         return self.table.details(ascending)[order]
 

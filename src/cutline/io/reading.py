@@ -54,7 +54,9 @@ def read_models(request: Request) -> list[Rows]:
     conclude(sifted.findings, schema, origin)
     if request.score is None:
         refuse_two_valued(sifted.scores[0], str(schema.score))
-    others = Others(table, sifted.findings.total, sifted.kept, schema.markers, index)
+    others = Others(
+        table, sifted.findings.total, sifted.kept, schema.markers, index, [n for _, n in origin.schema.columns()]
+    )
     rows = as_rows(sifted, origin, others, sorted_names(sifted.keys["by"].values) if "by" in sifted.keys else ())
     return [
         replace(rows, scores=scores, origin=replace(origin, schema=origin.schema.for_model(model)))

@@ -202,9 +202,4 @@ def nearest(sample: Sample, name: str, value: float) -> Number:
             "undefined_metric", f"Cannot match {metric.name}: it is undefined, because {metric.undefined}."
         )
     reached = rising(ranking.tally(options, (MASS,)))
-    closest = int(np.abs(reached - value).argmin())
-    if metric.name == "fpr":  # many thresholds can share a false positive rate, and the most lenient catches most
-        found = search(sample, Choice(None, "recall", [Constraint(metric, "<=", float(reached[closest]))]))
-        if found is not None and rising(ranking.tally([found], (MASS,)))[0] >= reached[closest]:
-            return found
-    return options[closest]
+    return options[int(np.abs(reached - value).argmin())]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import os
 from dataclasses import dataclass, field
 from typing import Any
@@ -40,6 +41,7 @@ class Cost:
             if isinstance(price, str):
                 self.measures[cell] = f"column {price}"
             elif hasattr(price, "__len__") and getattr(price, "shape", None) != ():
+                object.__setattr__(self, cell, copy.deepcopy(price))  # the caller may change its own
                 self.measures[cell] = f"array {os.urandom(8).hex()}"
             elif abs(price := number(f"cost_{cell}", price)) > EXTREME:
                 raise InputError(

@@ -26,6 +26,10 @@ def ranges(axis: Axis, region: Region) -> list[Range]:
     return sorted(between(axis, *ends) for ends in scores)
 
 
+def includes(axis: Axis, span: Range, threshold: Number) -> bool:
+    return span.low <= threshold < span.high if axis.lower_is_positive else span.low < threshold <= span.high
+
+
 def range_text(axis: Axis, span: Range, threshold: Number) -> str:
     """Such as "(0.19, 0.22]". The ends are rounded inwards, and never so far as to lose `threshold`."""
     low, high = (str(end if axis.is_integer or math.isinf(end) else axis.key_type.type(end)) for end in span)

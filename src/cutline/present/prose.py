@@ -265,7 +265,7 @@ def methods(summary: Summary) -> str:
     else:
         parts.append(
             f"The threshold was chosen from all observed scores to give {aim(choice)}; among equal optima, the one "
-            "that flags fewest was taken."
+            "with the fewest false positives, and then the most true positives, was taken."
         )
     parts.append(choice["cost"] and f"We assumed that {prices(choice['cost'])}.")
     if choice["guarantee"]:

@@ -138,7 +138,20 @@ def _paired_rows(first: Evaluation, second: Evaluation) -> tuple[Rows, Rows]:
                 f"A paired comparison needs the same rows in the same order, but the two differ in their {what}. "
                 "Drop the rows that either model lacks from both.",
             )
+    if _was_reordered(one, other):
+        raise InputError("different_rows", "The rows were reordered between the two evaluations. Evaluate both again.")
     return one, other
+
+
+def _was_reordered(one: Rows, other: Rows) -> bool:
+    """Whether the second's frame holds the first's scores too, in another order."""
+    if one.others is other.others or one.origin.score in (None, other.origin.score) or other.origin.files:
+        return False
+    try:
+        now, then = other.others.numbers(one.origin.score), one.scores.astype(np.float64)
+    except InputError:
+        return False
+    return not np.array_equal(now, then) and np.array_equal(np.sort(now), np.sort(then))
 
 
 def _paired_variance(first: Evaluation, second: Evaluation) -> float:

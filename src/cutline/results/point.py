@@ -25,7 +25,7 @@ from cutline.output import PathLike, atomic_file
 from cutline.policy.choice import Choice, allowed_region, constraint_region, objective_gauge, scopes
 from cutline.policy.constraints import Constraint
 from cutline.policy.decision import Decision, record
-from cutline.policy.ranges import Range, between, range_text
+from cutline.policy.ranges import Range, between, includes, range_text, ranges
 from cutline.result import random_seed, whole_number
 from cutline.results import cautions
 from cutline.results.cases import cases
@@ -140,7 +140,7 @@ class OperatingPoint:
 
     @cached_property
     def near_best(self) -> Range | None:
-        """After a search: the span of the qualifying thresholds whose objective is within 1% of the best."""
+        """After a search: the unbroken stretch of qualifying thresholds, round this one, within 1% of the best."""
         if not self.choice.searched:
             return None
         sample = self.evaluation.priced(self.choice.cost)
@@ -150,8 +150,8 @@ class OperatingPoint:
             sample.ranking, gauge, best - gauge.slack(best) - (0 if math.isinf(best) else NEAR * abs(best))
         )
         allowed = allowed_region(sample, self.choice)
-        stretches = (near if allowed is None else overlap([near, allowed])).stretches()
-        return between(axis, *(None if key is None else axis.score(key) for key in (stretches[0][0], stretches[-1][1])))
+        region = near if allowed is None else overlap([near, allowed])
+        return next(span for span in ranges(axis, region) if includes(axis, span, self.threshold))
 
     @cached_property
     def constraints(self) -> list[Verdict]:

@@ -9,15 +9,16 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from cutline.data.rows import Rows
+from cutline.data.rows import Rows, changed_since_read
 from cutline.engine.axis import Array, Axis
 from cutline.engine.blocks import MASS, OBSERVATIONS, running_sum
 from cutline.engine.ranking import Job
 from cutline.engine.sorting import chunks, measure_columns, sort_rows
-from cutline.errors import InputError
 from cutline.threads import run_all
 
 Result = TypeVar("Result")
+
+WITNESSES = 1 << 14
 
 
 class MemoryStore:
@@ -28,18 +29,30 @@ class MemoryStore:
         self.weighted, self.counted = rows.weights is not None, rows.counts is not None
         self.amounts = amounts or {}
         self.whole = sort_rows(rows, axis, measure_columns(rows, self.amounts))
-        self._rows, self._owned = rows, owned
-        self._blocks = self.whole.split()
+        self._rows, self._blocks = rows, self.whole.split()
         self.size = len(self._blocks)
+        # Groups were copied, so they need every borrowed row to stay in its place.
+        self._step = 1 if rows.groups is not None or rows.keys else len(rows.scores) // WITNESSES + 1
+        self._witnesses = None if owned else [column.copy() for column in self._borrowed()]
 
     @property
     def rows(self) -> Rows:
-        """The unsorted rows. They may be the caller's own arrays, so they are checked against the sorted ones."""
-        if not self._owned and self._row_checksums() != self._sorted_checksums:
-            raise InputError(
-                "changed_data", "The labels, scores or weights were changed after evaluate() read them. Call it again."
-            )
+        """The unsorted rows. They may be the caller's own arrays, so they are first shown to be as they were."""
+        if self._witnesses is not None and not (
+            all(map(np.array_equal, self._witnesses, self._borrowed()))
+            and (self._step == 1 or self._row_checksums() == self._sorted_checksums)
+        ):
+            raise changed_since_read()
         return self._rows
+
+    def _borrowed(self) -> list[Array]:
+        """Evenly spaced values, which show a new order. Checksums show a new value anywhere."""
+        rows = self._rows
+        return [
+            each[:: self._step]
+            for each in (rows.is_positive, rows.scores, rows.weights, rows.counts)
+            if each is not None
+        ]
 
     def map_blocks(self, function: Callable[..., Result], jobs: Sequence[Job]) -> list[Result]:
         if len(jobs) == 1:
@@ -57,7 +70,9 @@ class MemoryStore:
         if amounts.keys() <= self.amounts.keys():
             return self
         rows = self.rows
-        return MemoryStore(rows, self.axis, {n: rows.others.numbers(c) for n, c in amounts.items()}, self._owned)
+        return MemoryStore(
+            rows, self.axis, {n: rows.others.numbers(c) for n, c in amounts.items()}, self._witnesses is None
+        )
 
     def subset(self, group: int) -> MemoryStore:
         rows, starts = self._by_group

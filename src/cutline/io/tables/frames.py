@@ -34,7 +34,7 @@ class Arrays(Table):
         self.index = shared_index(((role, self.arrays[name]) for name, role in roles.items()), self.index)
         return {name: self.arrays[name] for name in roles}
 
-    def _cells(self, name: str, positions: NDArray[np.intp]) -> list[Any]:
+    def cells(self, name: str, positions: NDArray[np.intp]) -> list[Any]:
         values = unwrap(self.arrays[name])
         if not hasattr(values, "__len__"):
             raise InputError("not_one_column", "`data` must map each name to a column of values.")
@@ -44,7 +44,7 @@ class Arrays(Table):
         return [cell.tolist() if hasattr(cell := values[at], "tolist") else cell for at in positions.tolist()]
 
     def sample(self) -> Head:
-        return {name: as_text(self._cells(name, np.arange(SAMPLE_ROWS))) for name in self.columns}
+        return {name: as_text(self.cells(name, np.arange(SAMPLE_ROWS))) for name in self.columns}
 
     def details(self, positions: NDArray[np.intp]) -> pl.DataFrame:
         import polars as pl
@@ -53,7 +53,7 @@ class Arrays(Table):
             plain = {type(cell) for cell in cells} in ({int}, {float}, {bool})
             return pl.Series(cells if plain else [text or None for text in as_text(cells)], strict=False)
 
-        columns = {name: series(self._cells(name, positions)) for name in self.columns}
+        columns = {name: series(self.cells(name, positions)) for name in self.columns}
         return pl.DataFrame({name: cells for name, cells in columns.items() if len(cells) == len(positions)})
 
 
