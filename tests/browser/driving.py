@@ -1,5 +1,6 @@
 """Read and work the page as a user would, and count what it should show without cutline."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,9 @@ from playwright.sync_api import expect
 
 MARKUP = "<img src=x onerror=\"throw 'ran'\"></script>'&amp;"
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
-AXE = Path(__file__).parents[2] / "web/node_modules/axe-core/axe.min.js"
+WEB = Path(__file__).parents[2] / "web"
+AXE = WEB / "node_modules/axe-core/axe.min.js"
+LESSONS = {each["name"]: each for each in json.loads((WEB / "src/lessons/lessons.json").read_bytes())["lessons"]}
 
 
 def settle(tab):
@@ -51,6 +54,20 @@ def enter(tab, label, text):
 def click(tab, name):
     tab.get_by_role("button", name=name).click()
     settle(tab)
+
+
+def begin(tab, lesson):
+    tab.get_by_role("link", name=lesson).click()
+    settle(tab)
+
+
+def swipe(tab, start, end, steps=8):
+    session = tab.context.new_cdp_session(tab)
+    places = [[{"x": x, "y": y}] for x, y in np.linspace(start, end, steps + 1).tolist()]
+    # The finger rests before it lifts, or the page would fly on.
+    for kind, points in (("touchStart", places[0]), *(("touchMove", place) for place in places[1:]), ("touchEnd", [])):
+        tab.wait_for_timeout(100 * (kind == "touchEnd"))
+        session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
 
 
 def spot(tab, chart, across, down=0.5):

@@ -113,3 +113,33 @@ def test_bad_files_get_an_error_in_place(serve, visit):
         expect(tab.get_by_role("dialog").get_by_role("alert")).to_contain_text(message)
         driving.click(tab, "Close")
     assert_counts(tab, *cutline.simulate())
+
+
+def drop_paths(tab, *paths):
+    session, data = tab.context.new_cdp_session(tab), {"items": [], "files": list(map(str, paths))}
+    for kind in ("dragEnter", "dragOver", "drop"):
+        session.send(
+            "Input.dispatchDragEvent", {"type": kind, "x": 90, "y": 400, "data": data | {"dragOperationsMask": 1}}
+        )
+
+
+def test_no_drop_is_passed_over_in_silence(simulator, tmp_path):
+    first, second = tmp_path / "first.csv", tmp_path / "second.csv"
+    for path in (first, second):
+        path.write_text(f"label,{path.stem}_score\n1,0.9\n0,0.2\n")
+    for paths, words in (([tmp_path], "this is a folder"), ([first, second], "2 were dropped")):
+        drop_paths(simulator, *paths)
+        expect(simulator.get_by_role("alert")).to_contain_text(words)
+    for path in (first, second):
+        drop_paths(simulator, path)
+        expect(simulator.get_by_role("group", name="Preview")).to_contain_text(f"{path.stem}_score")
+
+
+def test_one_cells_rows_never_stand_under_anothers_title(simulator):
+    driving.click(simulator, "True positives")
+    expect(simulator.get_by_role("group", name="Rows")).to_be_visible()
+    driving.click(simulator, "Close")
+    simulator.route("**/api/cases*", lambda route: None)
+    driving.click(simulator, "False negatives")
+    expect(simulator.get_by_role("dialog")).to_contain_text("Counting")
+    expect(simulator.get_by_role("group", name="Rows")).to_have_count(0)

@@ -1,3 +1,4 @@
+import polars as pl
 import pytest
 from browser import driving
 from browser.driving import MARKUP, PHONE, assert_counts, count, matrix, payments, shown
@@ -73,3 +74,30 @@ def test_the_recorded_cost_fades_during_a_drag_and_a_losing_decision_curve_stays
     expect(tab.locator(".money .stale")).to_have_count(0)
     driving.start_drag(tab, to=0.2)
     expect(tab.locator(".money .stale")).to_contain_text("the cost is")
+
+
+CUT_OFF = """() => [...document.querySelectorAll(".scroll, .rows :is(td, th), .matrix td, pre")]
+  .filter((part) => part.scrollWidth > part.clientWidth + 1 || part.getBoundingClientRect().right > innerWidth)
+  .map((part) => part.outerHTML.slice(0, 90))"""
+
+
+@pytest.mark.parametrize("extra_columns", [5, 18])
+def test_no_table_is_wider_than_paper_or_hides_figures_on_a_phone(visit, tmp_path, extra_columns):
+    rival = "gradient_boosted_trees_retrained_" * 4
+    data = DATA.rename({"old": rival}).with_columns(
+        pl.col("region") + "_of_the_wholesale_and_retail_division" * 3,
+        *(pl.col("score").alias(f"feature_number_{index}") for index in range(extra_columns)),
+    )
+    ev, other = (
+        cutline.evaluate("outcome", name, data=data, positive="fraud", by="region") for name in ("score", rival)
+    )
+    point, path = ev.best("recall", where="precision >= 0.7"), tmp_path / "report.html"
+    path.write_text(render(point, test=ev, others=[other], include_rows=True), "utf-8")
+    tab = visit(path.as_uri(), viewport={"width": 688, "height": 1017})  # A4, less its margins
+    tab.emulate_media(media="print")
+    assert tab.locator(".rows").count() == 7
+    assert tab.evaluate(CUT_OFF) == []
+    tab.emulate_media(media="screen")
+    tab.set_viewport_size(PHONE["viewport"])
+    tab.locator(".included").evaluate("rows => rows.remove()")  # the user's own columns scroll
+    assert tab.evaluate(CUT_OFF) == []

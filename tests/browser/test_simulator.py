@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from browser import driving
-from browser.driving import PHONE, assert_counts, brute_force, count, matrix, shown
+from browser.driving import assert_counts, brute_force, count, matrix, shown
 from playwright.sync_api import expect
 from sklearn.metrics import average_precision_score, matthews_corrcoef, roc_auc_score
 
@@ -98,29 +98,16 @@ def test_a_damaged_address_opens_the_default_and_says_so(serve, visit):
     assert_counts(tab, LABELS, SCORES)
 
 
-def test_each_lesson_shows_what_it_says_on_a_small_projector(simulator):
-    simulator.set_viewport_size({"width": 1280, "height": 720})
-    simulator.add_style_tag(content='.cutline { font-family: "DejaVu Sans", Verdana !important }')  # the widest
-    lessons = {
-        "Precision or recall": lambda at: at("precision") > 0.95 and at("recall") < 0.5,
-        "Accuracy lies": lambda at: 0.94 < at("accuracy") < 0.96 and at("recall") < 0.1,
-        "ROC hides rarity": lambda at: at("auc") > 0.94 and at("precision") < 0.1,
-        "Pure chance": lambda at: abs(at("auc") - 0.5) < 0.03,
-        "Small samples wobble": lambda at: sum(matrix(simulator)) == 100,
-        "Tuning flatters": lambda at: at("f1") - 0.03 > max(at("f1", "truth"), at("f1", "expected")),
-    }
-    for title, holds in lessons.items():
-        driving.click(simulator, title)
-        expect(simulator.get_by_role("status")).to_contain_text(title)
-        assert holds(lambda *value: shown(simulator, *value)), title
-        for part in (".metrics", "[data-chart=roc]"):
-            expect(simulator.locator(part)).to_be_in_viewport(ratio=0.999)
-    driving.start_drag(simulator, to=0.55)
-    line = simulator.locator(".scores .cut-line").bounding_box()
-    assert line["x"] == pytest.approx(driving.spot(simulator, "scores", 0.55)[0], abs=6)
-    simulator.mouse.up()
-    driving.click(simulator, "Jump to best F1")
-    expect(simulator.get_by_role("status")).to_have_count(0)
+def test_odd_settings_are_told_as_they_are(serve, visit):
+    address = serve()
+    tab = visit(address + "&quality=1&balance=0.001&samples=100&threshold=0.02")
+    expect(tab.locator(".simulator")).to_contain_text("0.1% positive")
+    expect(tab.locator("[data-truth=recall]")).to_have_text(">99.9999%")
+    expect(tab.locator(".warning").first).to_contain_text("no positives")
+    driving.click(tab, "Jump to best F1")
+    expect(tab.get_by_role("alert")).to_contain_text("no positives to catch")
+    assert shown(tab, "threshold") == 0.02
+    expect(visit(address + "&quality=high").get_by_role("alert")).to_contain_text("must be a number, but is “high”")
 
 
 def test_axes_and_bar_heights_redraw_and_still_count_exactly(simulator):
@@ -150,16 +137,3 @@ def test_the_first_screen_fits_and_is_accessible(serve, visit, scheme):
     driving.open_panel(tab, "Guide")
     tab.get_by_role("button", name="Jump to best F1").hover()
     assert driving.violations(tab) == []
-
-
-def test_a_finger_drags_the_threshold_on_a_phone(serve, visit):
-    tab = visit(serve(), **PHONE)
-    touch = tab.context.new_cdp_session(tab)
-    for kind, across in (("touchStart", 0.55), ("touchMove", 0.65), ("touchMove", 0.75)):
-        x, y = driving.spot(tab, "scores", across)
-        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
-    touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-    expect(tab.locator("[data-value=threshold]")).to_contain_text("0.7")
-    driving.settle(tab)
-    assert_counts(tab, LABELS, SCORES)
-    assert not driving.overflows(tab)

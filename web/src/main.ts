@@ -7,11 +7,12 @@ import { serverHost } from "./hosts/server";
 import { explorer } from "./parts/explorer";
 import { report } from "./parts/report";
 import type { Host } from "./protocol";
+import { addressMemory, type Memory } from "./state/address";
 import { Page } from "./state/page";
 
 declare const STYLES: string;
 
-async function mount(root: HTMLElement, host: Host): Promise<Page | undefined> {
+async function mount(root: HTMLElement, host: Host, memory?: Memory): Promise<Page | undefined> {
   const style = document.createElement("style");
   style.textContent = STYLES;
   root.before(style);
@@ -22,10 +23,11 @@ async function mount(root: HTMLElement, host: Host): Promise<Page | undefined> {
   waiting.className = "opening";
   waiting.textContent = host.kind === "notebook" ? "Waiting for the kernel…" : "Counting…";
   try {
-    const page = await Page.open(host, (page) => {
+    const draw = (page: Page) => {
       root.ariaBusy = String(page.busy);
       render(layout(page), root);
-    });
+    };
+    const page = await Page.open(host, draw, memory);
     waiting.remove();
     return page;
   } catch (error) {
@@ -33,21 +35,30 @@ async function mount(root: HTMLElement, host: Host): Promise<Page | undefined> {
   }
 }
 
-function renderWidget({ model, el }: { model: Model; el: HTMLElement }): void {
+function renderWidget({ model, el }: { model: Model; el: HTMLElement }): () => void {
+  // The page takes its width from what holds it, so in a row of widgets it must ask for a share.
+  Object.assign(el.style, { flex: "1 1 auto", minWidth: "0", width: "100%" });
   const shell = el.appendChild(document.createElement("div"));
   // Otherwise JupyterLab takes arrow keys and digits for its own commands.
   shell.dataset.lmSuppressShortcuts = "true";
   const root = shell.attachShadow({ mode: "open" }).appendChild(document.createElement("div"));
   // It also takes Enter, for editing the cell, and then a text box never reports its change.
   root.addEventListener("keydown", (event) => event.key === "Enter" && event.stopPropagation());
-  const notebookIsLight = document.body.dataset.jpThemeLight;
-  if (notebookIsLight) root.style.colorScheme = notebookIsLight === "true" ? "light" : "dark";
+  const followTheme = () => {
+    const isLight = document.body.dataset.jpThemeLight;
+    if (isLight) root.style.colorScheme = isLight === "true" ? "light" : "dark";
+  };
+  const themes = new MutationObserver(followTheme);
+  themes.observe(document.body, { attributeFilter: ["data-jp-theme-light"] });
+  followTheme();
   const opened = mount(root, notebookHost(model));
   model.on("msg:custom", async ({ threshold }) => threshold && (await opened)?.type(threshold));
+  return () => themes.disconnect();
 }
 
 const root = document.getElementById("cutline-page");
 const recorded = document.getElementById("cutline-recorded");
-if (root) mount(root, recorded ? reportHost(JSON.parse(recorded.textContent)) : serverHost());
+if (root && recorded) mount(root, reportHost(JSON.parse(recorded.textContent)));
+else if (root) mount(root, serverHost(), addressMemory());
 
 export default { render: renderWidget };

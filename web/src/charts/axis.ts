@@ -4,6 +4,7 @@ import { svg } from "lit-html";
 import { tick } from "../format";
 import type { Histogram } from "../protocol";
 import type { Page } from "../state/page";
+import type { Stop } from "../state/stops";
 import { ACROSS, type Frame } from "./chart";
 
 const WARPS = {
@@ -50,12 +51,19 @@ export class ScoreAxis {
     return { ...ACROSS, label, domain: this.domain, ticks: [...labels.keys()], tickFormat: (at) => labels.get(at) };
   }
 
+  /** The stop nearest a place on the axis. With a `side`, only those on that side of the line count. */
+  stopAt(target: number, side = 0): Stop {
+    const { stops, stop, axis } = this.page;
+    if (axis === "linear") return stops.nearestRound(target);
+    const thresholds = stops.column("threshold");
+    const counts = (index: number) => !side || side * (thresholds[index] - stop.get("threshold")) > 0;
+    if (!thresholds.some((_, index) => counts(index))) return stop;
+    return stops.nearest((index) => (counts(index) ? Math.abs(this.place(thresholds[index]) - target) : Number.NaN));
+  }
+
   pick = (x: number, _y: number, frame: Frame): void => {
-    const { page, domain } = this;
-    const target = domain[0] + ((x - frame.left) / (frame.right - frame.left)) * (domain[1] - domain[0]);
-    const thresholds = page.stops.column("threshold");
-    const distance = (index: number) => Math.abs(this.place(thresholds[index]) - target);
-    page.drag(page.axis === "linear" ? page.stops.nearestRound(target) : page.stops.nearest(distance));
+    const [low, high] = this.domain;
+    this.page.drag(this.stopAt(low + ((x - frame.left) / (frame.right - frame.left)) * (high - low)));
   };
 
   /** The threshold's pixel. */

@@ -2,6 +2,7 @@ import * as Plot from "@observablehq/plot";
 import { html, render, svg, type TemplateResult } from "lit-html";
 import { AsyncDirective, directive } from "lit-html/async-directive.js";
 import { saveChart } from "./export";
+import { Gesture } from "./pointer";
 
 /** Where a drawn plot puts things, in pixels. */
 export interface Frame {
@@ -37,6 +38,7 @@ class ChartDirective extends AsyncDirective {
     this.draw();
   });
   private readonly id = `chart-${Math.random().toString(36).slice(2)}`;
+  private readonly gesture = new Gesture();
   private chart!: Chart;
   private size = [0, 0];
   private drawn?: { inputs: unknown[]; plot: Element; frame: Frame };
@@ -78,15 +80,12 @@ class ChartDirective extends AsyncDirective {
     if (this.laid?.frame !== frame || this.laid.data !== chart.data) {
       this.laid = { frame, data: chart.data, overlay: chart.overlay?.(frame) };
     }
-    const download = (type: "svg" | "png") => html`
-      <button aria-label="Download the ${chart.name} chart as ${type.toUpperCase()}"
-        @click=${() => saveChart(this.node, this.chart, type)}>${type.toUpperCase()}</button>`;
     const view = html`
-      <div class="layers" role="img" aria-label=${chart.description} @pointerdown=${this.point} @pointermove=${this.point} @pointerup=${this.point}>
+      <div class="layers" role="img" aria-label=${chart.description} @pointerdown=${this.point} @pointermove=${this.point} @pointerup=${this.point}
+        @pointercancel=${this.point}>
         ${this.drawn.plot}
         <svg viewBox="0 0 ${width} ${height}">${this.laid.overlay?.()}</svg>
-      </div>
-      <div class="downloads">${download("svg")}${download("png")}</div>`;
+      </div>`;
     render(view, this.node);
   }
 
@@ -94,9 +93,7 @@ class ChartDirective extends AsyncDirective {
     const surface = event.currentTarget as HTMLElement;
     if (!this.chart.pick || !this.drawn) return;
     if (event.type === "pointerdown" && event.button === 0) surface.setPointerCapture(event.pointerId);
-    if (!surface.hasPointerCapture(event.pointerId)) return;
-    // A finger that lands on a chart may only be scrolling past it, so it counts once it moves sideways or lifts.
-    if (event.type === "pointerdown" && event.pointerType === "touch") return;
+    if (!this.gesture.picks(event)) return;
     const box = surface.getBoundingClientRect();
     const zoom = box.width / this.size[0];
     this.chart.pick((event.clientX - box.left) / zoom, (event.clientY - box.top) / zoom, this.drawn.frame);
@@ -105,10 +102,21 @@ class ChartDirective extends AsyncDirective {
 
 export const chart = directive(ChartDirective);
 
+/** Buttons that save the chart in their card. They keep clear of all that can be dragged. */
+export function downloads(spec: Chart): TemplateResult {
+  const button = (type: "svg" | "png") => {
+    const saveIt = ({ target }: Event) =>
+      saveChart((target as Element).closest(".card")?.querySelector(".chart") as HTMLElement, spec, type);
+    const format = type.toUpperCase();
+    return html`<button aria-label="Download the ${spec.name} chart as ${format}" @click=${saveIt}>${format}</button>`;
+  };
+  return html`<div class="downloads">${button("svg")}${button("png")}</div>`;
+}
+
 export function figure(spec: Chart, headline?: unknown): TemplateResult {
   return html`<figure class="card">
     <figcaption><h3>${spec.title}</h3>${headline}</figcaption>
-    ${chart(spec)}
+    ${chart(spec)} ${downloads(spec)}
   </figure>`;
 }
 

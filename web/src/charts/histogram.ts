@@ -23,6 +23,13 @@ export function heightsOf(page: Page) {
   return page.display.heights ?? (isLopsided ? "shares" : "counts");
 }
 
+/** What the bars' heights mean, in words. */
+export const HEIGHTS_MEAN = {
+  counts: "how many cases got each score",
+  shares: "what share of each class got each score, so the two classes are drawn to different scales",
+  log: "how many cases got each score, on a logarithmic scale",
+};
+
 /** Bar heights for both classes, and the ticks that explain them. */
 function scaleBars(axis: ScoreAxis, heights: string) {
   const bars = CLASSES.map(({ name }) => {
@@ -143,6 +150,8 @@ export function histogram(page: Page): Chart {
     plot(width, height) {
       const { peak, steps, label } = scaleBars(axis, heights);
       const reach = peak * HEADROOM;
+      const caption = (name: string) =>
+        heights === "shares" ? `Share of ${name}` : height < 270 ? name : `Actual ${name}`;
       const side = { frameAnchor: "left", dx: -56, rotate: -90, textAnchor: "middle", fontWeight: 600 } as const;
       return {
         marginLeft: 76, // leaves room for the label of the slider, whose thumb then follows the line
@@ -154,7 +163,7 @@ export function histogram(page: Page): Chart {
         marks: [
           Plot.ruleY([0], { stroke: colour("faint") }),
           CLASSES.map(({ name, tone, sign }) =>
-            Plot.text([height < 270 ? name : `Actual ${name}`], {
+            Plot.text([caption(name)], {
               ...side,
               y: [(sign * reach) / 2],
               fill: colour(tone),

@@ -14,9 +14,18 @@ export interface Model {
   on(event: "msg:custom", listener: (reply: Reply) => void): void;
 }
 
+const NO_KERNEL = "The kernel that held this data has stopped or restarted. Run the cell again to go on.";
+
 export function notebookHost(model: Model): Host {
   const waiting = new Map<string, (reply: Reply) => void>();
   model.on("msg:custom", (reply) => waiting.get(reply.id)?.(reply));
+  const send = (message: object) => {
+    try {
+      model.send(message);
+    } catch {
+      throw new Error(NO_KERNEL);
+    }
+  };
   return {
     kind: "notebook",
     async ask(view, parameters = {}) {
@@ -24,12 +33,12 @@ export function notebookHost(model: Model): Host {
       const id = Math.random().toString(36).slice(2);
       const reply = await new Promise<Reply>((resolve) => {
         waiting.set(id, resolve);
-        model.send({ id, view, parameters });
+        send({ id, view, parameters });
       });
       waiting.delete(id);
       if (reply.answer === undefined) throw new Error(reply.error);
       return JSON.parse(reply.answer);
     },
-    settled: (query, threshold) => model.send({ settled: { ...query, threshold } }),
+    settled: (query, threshold) => send({ settled: { ...query, threshold } }),
   };
 }

@@ -1,6 +1,6 @@
 import { html } from "lit-html";
 import { count } from "../format";
-import { awaited, dialog, type Options, problem, rowsTable, segments } from "../parts/controls";
+import { awaited, dialog, type Options, problem, rowsTable, segments, waiting } from "../parts/controls";
 import { CELLS } from "../parts/matrix";
 import type { Cases, Cell } from "../protocol";
 import type { Page } from "../state/page";
@@ -16,6 +16,7 @@ export function casesDialog(page: Page, cell: Cell) {
   const setOrder = (order: string) => page.show({ confidentFirst: order === "confident" });
   const content = (cases: Cases) =>
     html`<p class="note">Showing ${count(cases.rows.length)} of ${count(cases.total)} rows.</p>${rowsTable("Rows", cases)}`;
+  const rows = page.remote("cases", { ...page.answered, ...wanted });
   const limit = count(page.start.download_limit);
   return dialog(
     `${CELLS[cell].title} at ${page.stop.text}`,
@@ -25,6 +26,6 @@ export function casesDialog(page: Page, cell: Cell) {
         <button ?disabled=${Boolean(saving)} @click=${() => page.download("cases_file", `${cell}.csv`, wanted)}>Download CSV</button>
         <span class="note">The first ${limit} rows at most.</span>
       </div>
-      ${problem(page.error)} ${awaited(page.remote("cases", { ...page.answered, ...wanted }), content, page.settled)}`,
+      ${problem(page.error)} ${rows.stale || !page.settled ? waiting : awaited(rows, content)}`,
   );
 }

@@ -5,6 +5,8 @@ import { ref } from "lit-html/directives/ref.js";
 import type { Cases, Fact } from "../protocol";
 import type { Remote } from "../state/remote";
 
+const MOST_ON_PAPER = 12;
+
 export type Options = [value: string, label: string][];
 export const inputOf = (event: Event) => event.target as HTMLInputElement;
 export const asOptions = (values: string[]): Options => values.map((value) => [value, value]);
@@ -41,26 +43,30 @@ export const problem = (message: string | null | undefined) =>
 export const facts = (list: Fact[]) =>
   html`<dl class="facts">${list.map(({ label, text }) => html`<div><dt>${label}</dt><dd>${text}</dd></div>`)}</dl>`;
 
+export const waiting = html`<p class="waiting">Counting…</p>`;
+
 /** A panel's content, dimmed for as long as it answers an earlier question. */
 export function awaited<Value>(remote: Remote<Value>, content: (value: Value) => unknown, current = true) {
-  if (remote.value === undefined) return problem(remote.error) ?? html`<p class="waiting">Counting…</p>`;
+  if (remote.value === undefined) return problem(remote.error) ?? waiting;
   const stale = remote.stale || !current;
   return html`<div class="stack ${stale ? "stale" : ""}" aria-busy=${stale}>${content(remote.value)}</div>`;
 }
 
-export function table(label: string, headings: unknown[], rows: unknown[][]): TemplateResult {
-  return html`<div class="scroll" role="group" aria-label=${label} tabindex="0"><table class="rows">
-    <thead><tr>${headings.map((heading) => html`<th scope="col">${heading}</th>`)}</tr></thead>
-    <tbody>${rows.map((row) => html`<tr>${row.map((cell) => html`<td>${cell}</td>`)}</tr>`)}</tbody>
-  </table></div>`;
+/** Where a table is too wide for a phone or for paper, each row wraps and each cell carries its heading. */
+export function table(label: string, headings: string[], rows: unknown[][], kind = "wraps"): TemplateResult {
+  const cell = (content: unknown, index: number) => html`<td data-heading=${headings[index]}>${content}</td>`;
+  return html`<div class="scroll" role="group" aria-label=${label} tabindex="0">
+    <table class="rows ${kind} ${headings.length > MOST_ON_PAPER ? "wide" : ""}">
+      <thead><tr>${headings.map((heading) => html`<th scope="col">${heading}</th>`)}</tr></thead>
+      <tbody>${rows.map((row) => html`<tr>${row.map(cell)}</tr>`)}</tbody>
+    </table>
+  </div>`;
 }
 
-export const rowsTable = (label: string, { columns, rows }: Pick<Cases, "columns" | "rows">) =>
-  table(
-    label,
-    columns.map((column) => column || "(unnamed)"),
-    rows,
-  );
+export function rowsTable(label: string, { columns, rows }: Pick<Cases, "columns" | "rows">) {
+  const headings = columns.map((column) => column || "(unnamed)");
+  return table(label, headings, rows, "raw");
+}
 
 function showModal(element: Element | undefined): void {
   // The element joins the document only when this paint is over.

@@ -2,6 +2,7 @@
 import { html, svg } from "lit-html";
 import { bytes, count, percent } from "../format";
 import { GONE } from "../hosts/server";
+import { lessonLinks, lessonText } from "../lessons/view";
 import { casesDialog } from "../panels/cases";
 import { panels } from "../panels/index";
 import { uploadDialog } from "../panels/upload";
@@ -9,7 +10,6 @@ import type { Page } from "../state/page";
 import { Upload } from "../state/upload";
 import { inputOf, problem, select } from "./controls";
 import { goalCard, statuses } from "./goal";
-import { lessonButtons, lessonText } from "./lessons";
 import { simulator } from "./simulator";
 import { stage } from "./stage";
 
@@ -47,7 +47,7 @@ function header(page: Page) {
     Open a file<input class="unseen" type="file" @change=${pick}></label>`;
   return html`<header>
     <h1>${logo}cutline</h1>
-    ${simulated ? lessonButtons(page) : dataLine(page)}
+    ${simulated ? lessonLinks(page) : dataLine(page)}
     <div class="actions">
       ${isDropped ? html`<button @click=${() => page.change(page.start.query)}>Close the file</button>` : null}
       ${page.host.upload ? picker : null}
@@ -57,14 +57,32 @@ function header(page: Page) {
   </header>`;
 }
 
+function receive(page: Page, { items, files }: DataTransfer): void {
+  const isFolder = [...items].some((item) => item.webkitGetAsEntry()?.isDirectory);
+  if (files.length === 1 && !isFolder) return void new Upload(page, files[0]);
+  page.display.upload?.cancel();
+  page.show({ dropping: false });
+  const arrived = files.length > 1 ? `${files.length} were dropped` : "this is a folder";
+  page.complain(
+    `The page opens one file at a time, but ${arrived}. To read a folder as one table, run "cutline explore FOLDER".`,
+  );
+}
+
+/** Python's own warnings are about files and their columns, so the simulator has none. */
+function oneClass({ stop }: Page) {
+  const lacking =
+    stop.get("tp") + stop.get("fn") ? (stop.get("fp") + stop.get("tn") ? null : "negatives") : "positives";
+  const text = `This sample happens to hold no ${lacking}, so it cannot show how well the score separates the classes.`;
+  return warnings(lacking ? [`${text} Raise Samples, move Balance or press Regenerate.`] : []);
+}
+
 export function explorer(page: Page) {
   const { display } = page;
   const { simulation } = page.query.source;
   const hover = (event: DragEvent) => {
     if (!page.host.upload || !event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
-    const file = event.type === "drop" ? event.dataTransfer.files[0] : undefined;
-    if (file) new Upload(page, file);
+    if (event.type === "drop") receive(page, event.dataTransfer);
     else if (display.dropping !== (event.type === "dragover")) page.show({ dropping: event.type === "dragover" });
   };
   const inBrief = [problem(page.point.infeasible), statuses(page.point.constraints, !page.settled)];
@@ -73,7 +91,7 @@ export function explorer(page: Page) {
   return html`<div class="sheet ${page.asking ? "asking" : ""}" @dragover=${hover} @dragleave=${hover} @drop=${hover}>
     ${header(page)}
     <main class="stack">
-      ${simulation ? [simulator(page, simulation), lessonText(page)] : warnings(page.scene.data.warnings)}
+      ${simulation ? [simulator(page, simulation), lessonText(page), oneClass(page)] : warnings(page.scene.data.warnings)}
       ${page.alive ? problem(page.error) : problem(GONE)}
       ${stage(page, display.choosing ? goalCard(page) : inBrief)}
       ${warnings(page.point.warnings, !page.settled)} ${panels(page)}

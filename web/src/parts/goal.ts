@@ -1,13 +1,11 @@
 /** Choosing the threshold by what it is for: an objective, constraints, costs and the conditions in production. */
 import { format } from "d3";
 import { html } from "lit-html";
-import { figure } from "../charts/chart";
-import { costCurve } from "../charts/sweeps";
-import { money as amount } from "../format";
 import type { Constraint, Goal, Source, Status } from "../protocol";
 import type { Page } from "../state/page";
 import { checkbox, inputOf, type Options, problem, select, textField } from "./controls";
 import { validationOf } from "./metrics";
+import { costFigure } from "./stage";
 
 const OPERATORS: Options = [
   [">=", "at least"],
@@ -115,9 +113,8 @@ function verdict(page: Page) {
 
 export function money(page: Page) {
   if (!page.stops.has("cost")) return null;
-  const headline = html`<p class="area"><strong data-value="cost">${amount(page.stop.get("cost"))}</strong></p>`;
   return html`<div class="money">
-    ${figure(costCurve(page), headline)}
+    ${costFigure(page)}
     <div class="stack ${page.settled ? "" : "stale"}">${page.point.money.map((sentence) => html`<p>${sentence}</p>`)}</div>
   </div>`;
 }

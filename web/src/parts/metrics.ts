@@ -37,7 +37,7 @@ export function validationOf(page: Page) {
   return page.remote("validation", { ...page.answered, insist: page.display.insisted === page.answered });
 }
 
-function expectedOf(page: Page): Validation["expected"] {
+export function expectedOf(page: Page): Validation["expected"] {
   const validation = validationOf(page);
   return (!validation?.stale && validation?.value?.expected) || {};
 }

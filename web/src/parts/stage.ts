@@ -1,15 +1,17 @@
 /** The first screen: the histogram and its threshold, the matrix, the metrics and the curves. */
 import { html } from "lit-html";
-import { live } from "lit-html/directives/live.js";
-import { chart, figure } from "../charts/chart";
+import { ScoreAxis } from "../charts/axis";
+import { chart, downloads, figure } from "../charts/chart";
 import { precisionRecall, roc } from "../charts/curves";
 import { heightsOf, histogram } from "../charts/histogram";
-import { tradeOff } from "../charts/sweeps";
-import { count } from "../format";
+import { costCurve, tradeOff } from "../charts/sweeps";
+import { count, money } from "../format";
+import { isAboutCurves } from "../lessons/view";
 import type { Page } from "../state/page";
 import { inputOf, type Options, segments } from "./controls";
 import { matrix } from "./matrix";
 import { area, headlineMetrics } from "./metrics";
+import { rangeInput } from "./range";
 
 const HEIGHTS: Options = [
   ["counts", "Counts"],
@@ -18,21 +20,33 @@ const HEIGHTS: Options = [
 ];
 const AXES = { linear: "Linear", log: "Log", logit: "Logit" };
 
+const STRETCHED_STEPS = 300;
+
+/** The slider runs along the histogram's axis, so its thumb stays under the line. */
 function slider(page: Page) {
-  const { stop, stops } = page;
-  const { min, max, step } = page.scene.slider;
-  const position = Math.min(Math.max(stop.get("threshold"), min), max);
-  const leap = (event: KeyboardEvent) => {
+  const axis = new ScoreAxis(page);
+  const isLinear = page.axis === "linear";
+  const [low, high] = axis.domain;
+  const { min, max, step } = isLinear
+    ? page.scene.slider
+    : { min: low, max: high, step: (high - low) / STRETCHED_STEPS };
+  const position = Math.min(Math.max(axis.place(page.stop.get("threshold")), min), max);
+  const press = (event: KeyboardEvent) => {
     const direction = { ArrowRight: 1, ArrowUp: 1, ArrowLeft: -1, ArrowDown: -1 }[event.key];
-    if (!direction || !event.shiftKey) return;
+    if (!direction || (isLinear && !event.shiftKey)) return;
     event.preventDefault();
-    page.drag(stops.nearestRound(position + 10 * step * direction));
+    page.drag(axis.stopAt(position + (event.shiftKey ? 10 : 1) * step * direction, direction));
   };
+  const set = (place: number) => page.drag(axis.stopAt(place));
   return html`<label class="slider threshold"><span>Threshold</span>
-    <input type="range" aria-label="Threshold" min=${min} max=${max} step=${step} .value=${live(String(position))}
-      aria-valuetext=${stop.text} @keydown=${leap}
-      @input=${(event: Event) => page.drag(stops.nearestRound(inputOf(event).valueAsNumber))}>
+    ${rangeInput({ label: "Threshold", range: [min, max, isLinear ? step : "any"], position, reading: page.stop.text, set, press })}
   </label>`;
+}
+
+function jump(page: Page): void {
+  const goal = { ...page.query.goal, objective: "f1", where: [], guarantee: null, every_group: false };
+  if (page.stop.get("tp") + page.stop.get("fn") > 0) page.change({ goal, search: true });
+  else page.complain("There are no positives to catch, so no threshold has the best F1. The line stays where it was.");
 }
 
 function actions(page: Page) {
@@ -41,13 +55,12 @@ function actions(page: Page) {
     return html`<button class="primary" ?disabled=${page.settled} @click=${() => page.drag(page.pointStop)}>
       Back to the decision (${page.pointStop.text})</button>`;
   }
-  const bestF1 = { ...query.goal, objective: "f1", where: [], guarantee: null, every_group: false };
   const exact = query.search ? page.stop.text : query.threshold;
   return html`
     <input class="exact" type="text" aria-label="Type an exact value" spellcheck="false"
       style="--characters: ${Math.max(exact.length, 6)}" .value=${exact}
       @change=${(event: Event) => page.type(inputOf(event).value)}>
-    <button class="primary" @click=${() => page.change({ goal: bestF1, search: true })}>Jump to best F1</button>
+    <button class="primary" @click=${() => jump(page)}>Jump to best F1</button>
     <button aria-expanded=${Boolean(display.choosing)} @click=${() => page.show({ choosing: !display.choosing })}>
       Choose by goal</button>`;
 }
@@ -56,15 +69,17 @@ function scores(page: Page) {
   const { data, histograms } = page.scene;
   const axes = Object.entries(AXES).filter(([kind]) => kind in histograms);
   const alerts = page.stop.get("alerts_per_day");
+  const picture = histogram(page);
   return html`<section class="card scores">
     <div class="scores-top">
       <h2>Flag when <span class="column" title=${data.score}>${data.score}</span> ${data.lower_is_positive ? "≤" : "≥"}
         <strong data-value="threshold">${page.stop.text}</strong>
         ${Number.isNaN(alerts) ? null : html`<small><b data-alerts>${count(alerts)}</b> alerts a day</small>`}
       </h2>
+      ${downloads(picture)}
       <div class="moves">${actions(page)}</div>
     </div>
-    ${chart(histogram(page))} ${slider(page)}
+    ${chart(picture)} ${slider(page)}
     <div class="scales">
       ${segments("Bar heights", heightsOf(page), HEIGHTS, (heights) => page.show({ heights }))}
       ${axes.length > 1 ? segments("Score axis", page.axis, axes, (axis) => page.show({ axis })) : null}
@@ -72,16 +87,22 @@ function scores(page: Page) {
   </section>`;
 }
 
+export const costFigure = (page: Page) =>
+  figure(costCurve(page), html`<p class="area"><strong data-value="cost">${money(page.stop.get("cost"))}</strong></p>`);
+
 /** `between` goes under the histogram, where its effect on the threshold can be watched. */
 export function stage(page: Page, between?: unknown) {
   const { scene } = page;
-  return html`<div class="stage">
+  const hint = html`<p class="area-range screen-only">Click a curve to move the threshold</p>`;
+  // The goal's form and the report draw the cost themselves.
+  const isPriced = page.stops.has("cost") && !page.display.choosing && !page.offline;
+  return html`<div class="stage ${isAboutCurves(page) ? "curves-first" : ""}">
     <div class="pictures">
       ${scores(page)} ${between}
       <div class="curves">
         ${figure(roc(page), area("auc", "AUC", scene.auc))}
         ${figure(precisionRecall(page), area("average_precision", "AP", scene.average_precision))}
-        ${figure(tradeOff(page), html`<p class="area-range screen-only">Click a curve to move the threshold</p>`)}
+        ${isPriced ? costFigure(page) : figure(tradeOff(page), hint)}
       </div>
     </div>
     <section class="card numbers">

@@ -1,6 +1,8 @@
 import { save } from "../download";
 import { messageOf } from "../format";
+import { type Lesson, lessonFor } from "../lessons/lessons";
 import type { AxisKind, Cell, Host, Metric, Point, Query, Scene, Simulation, Start, Views } from "../protocol";
+import { type Memory, openingPlace, type Place } from "./address";
 import { Remote } from "./remote";
 import { type Stop, Stops } from "./stops";
 import type { Upload } from "./upload";
@@ -8,11 +10,7 @@ import type { Upload } from "./upload";
 const DRAG_REST_MS = 120;
 
 /** What is open or picked on screen. None of it changes a number. */
-interface Display {
-  axis?: AxisKind;
-  heights?: "counts" | "shares" | "log";
-  lesson?: string;
-  choosing?: boolean;
+type Display = Place["display"] & {
   panels: Record<string, boolean>;
   cell?: Cell;
   confidentFirst?: boolean;
@@ -22,10 +20,12 @@ interface Display {
   upload?: Upload;
   dropping?: boolean;
   saving?: string;
-}
+};
 
 /** The cost at each stop depends on the goal; all else in a scene depends only on the source. */
 const sceneKey = ({ source, goal }: Query) => JSON.stringify([source, goal.objective === "cost" && goal.costs]);
+
+const unrestored = (error: unknown) => `This address could not be restored. ${messageOf(error)}`;
 
 /** A tab's state. `scene`, `stops` and `stop` always describe the same data. */
 export class Page {
@@ -37,6 +37,8 @@ export class Page {
   answered!: Query;
   point!: Point;
   pointStop!: Stop;
+  /** The lesson whose text is true of `answered`. `display.lesson` names the one that is wanted. */
+  lesson: Lesson | undefined;
   error: string | undefined;
   alive = true;
   asking = false;
@@ -51,20 +53,27 @@ export class Page {
     readonly start: Start,
     public query: Query,
     private readonly draw: (page: Page) => void,
+    private readonly memory?: Memory,
   ) {}
 
-  static async open(host: Host, draw: (page: Page) => void): Promise<Page> {
+  static async open(host: Host, draw: (page: Page) => void, memory?: Memory): Promise<Page> {
     const start = await host.ask("start");
-    const page = new Page(host, start, start.query, draw);
+    const page = new Page(host, start, start.query, draw, memory);
     try {
-      page.query = host.restore?.(start) ?? start.query;
+      page.enter(memory?.restore(start) ?? openingPlace(start));
       await page.askOnce();
     } catch (error) {
-      page.query = start.query;
+      page.enter(openingPlace(start));
       await page.askOnce();
-      page.error = `This address could not be restored. ${messageOf(error)}`;
+      page.error = unrestored(error);
     }
-    page.display.choosing = page.query.goal.where.length > 0 || page.query.goal.objective !== "f1";
+    memory?.watch(() => {
+      try {
+        page.go(memory.restore(start));
+      } catch (error) {
+        page.complain(unrestored(error));
+      }
+    });
     host.watch?.((alive) => {
       if (alive === page.alive) return;
       page.alive = alive;
@@ -100,7 +109,23 @@ export class Page {
 
   show(change: Partial<Display>): void {
     Object.assign(this.display, change);
+    if (this.settled) this.remember();
     this.paint();
+  }
+
+  complain(message: string): void {
+    this.error = message;
+    this.paint();
+  }
+
+  go(place: Place): void {
+    this.enter(place);
+    this.change({});
+  }
+
+  leaveLesson(): void {
+    this.lesson = undefined;
+    this.show({ lesson: undefined });
   }
 
   /** Show a counted stop at once, and fetch the words that go with it when the hand rests. */
@@ -121,16 +146,19 @@ export class Page {
 
   simulate(settings: Partial<Simulation>): void {
     const simulation = { ...this.start.simulation, ...this.query.source.simulation, ...settings };
-    // A jump moves the threshold once; an open goal or a lesson keeps choosing as the data changes.
-    const search = this.query.search && Boolean(this.display.choosing || this.display.lesson);
-    const threshold = this.query.search ? this.stop.text : this.query.threshold;
-    this.change({ source: { ...this.query.source, simulation, dataset: null }, threshold, search });
+    this.vary({ source: { ...this.query.source, simulation, dataset: null } });
+  }
+
+  /** Turn a dial. A jump moves the threshold once; an open goal, or a lesson that searches, chooses it each time. */
+  vary(change: Partial<Query>): void {
+    const lesson = lessonFor(this.display.lesson, { ...this.query, ...change }, this.start.query);
+    const search = Boolean(lesson?.query.search || (this.query.search && this.display.choosing));
+    this.change({ ...change, threshold: this.query.search ? this.stop.text : this.query.threshold, search });
   }
 
   change(change: Partial<Query>): void {
     this.query = { ...this.query, ...(change.search && { threshold: this.stop.text }), ...change };
     this.error = undefined;
-    if (change.goal) this.display.lesson = undefined; // its words are about its own goal
     this.ask();
   }
 
@@ -149,6 +177,16 @@ export class Page {
       this.error = messageOf(error);
     }
     this.show({ saving: undefined });
+  }
+
+  private enter({ query, display: { lesson, heights, axis, choosing } }: Place): void {
+    this.query = query;
+    Object.assign(this.display, { lesson, heights, axis, choosing, cell: undefined });
+  }
+
+  private remember(): void {
+    const query = { ...this.answered, threshold: this.stop.text };
+    this.memory?.keep({ query, display: { ...this.display, lesson: this.lesson?.name } }, this.start);
   }
 
   /** One request is in flight, and only the newest waits. */
@@ -176,13 +214,18 @@ export class Page {
     [this.answered, this.point, this.pointStop] = [asked, point, new Stops(point.stop).at(0)];
     const draggedSince = asked !== this.query && this.stop?.stops === this.stops;
     if (!draggedSince) this.stop = this.pointStop;
-    if (asked === this.query) this.host.settled?.(asked, this.stop.text);
+    this.lesson = lessonFor(this.display.lesson, asked, this.start.query);
+    if (asked !== this.query) return;
+    this.display.lesson = this.lesson?.name;
+    this.remember();
+    this.host.settled?.(asked, this.stop.text);
   }
 
   /** Put the controls back to what the numbers on screen describe. */
   private refuse(asked: Query, error: unknown): void {
     this.error = messageOf(error);
     if (asked !== this.query) return;
+    this.display.lesson = this.lesson?.name;
     const dragged = { ...this.answered, threshold: this.stop.text, search: false };
     this.query = this.stop === this.pointStop ? this.answered : dragged;
   }
