@@ -8,6 +8,8 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any, Self
 
+BLANK = "..."  # in a suggestion, a value that the user must fill in
+
 
 class Notice(str):
     """A warning or a note. It is its own sentence, so it prints and serialises as one."""
@@ -31,7 +33,7 @@ class Notice(str):
 class InputError(ValueError):
     """The data or an option cannot be used. The message gives the cause and the remedy.
 
-    `suggestion` holds the options that are the only reading of what was meant. The command prints them to be pasted.
+    `suggestion` holds options that the command prints to be pasted. Each is the only reading, or BLANK.
     """
 
     def __init__(self, code: str, message: str, suggestion: Mapping[str, object] | None = None, **fields: Any) -> None:
@@ -41,7 +43,8 @@ class InputError(ValueError):
 
     def __str__(self) -> str:
         keywords = ", ".join(f"{name}={value!r}" for name, value in self.suggestion.items())
-        return f"{self.message} For example: {keywords}" if keywords else self.message
+        lead = "Fill in" if BLANK in self.suggestion.values() else "For example"
+        return f"{self.message} {lead}: {keywords}" if keywords else self.message
 
 
 class Infeasible(Exception):

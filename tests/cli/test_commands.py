@@ -109,11 +109,12 @@ def test_a_failure_is_one_line_and_loses_nothing(run, line, status, words):
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
-def test_the_suggested_commands_lead_to_a_result(run):
+def test_an_offered_command_gives_a_result_only_once_its_blanks_are_filled(run):
     result = run("eval wide.csv --json")
-    for _ in range(3):
-        if result.status:
-            result = run(result.err.splitlines()[-1].strip().removeprefix("cutline"))
+    for answers in (["kind", "new"], ["fraud"]):
+        offered = result.err.splitlines()[-1].strip().removeprefix("cutline")
+        assert run(offered).status == 2
+        result = run(offered.replace("...", "{}").format(*answers))
     assert result.json()["rows"] == 500
 
 

@@ -87,3 +87,16 @@ def test_users_text_cannot_pass_for_an_option_or_drive_a_terminal():
     assert "`weights`" not in caught.value.message
     assert "\x1b" not in caught.value.message
     assert len(caught.value.message) < 200
+
+
+def test_the_work_on_labels_grows_no_faster_than_their_number(monkeypatch):
+    hashed = []
+
+    class Key(str):
+        def __hash__(self):
+            hashed.append(self)
+            return str.__hash__(self)
+
+    monkeypatch.setattr("cutline.data.labels.identity", Key)
+    assert classes([f"c{n}" for n in range(500)], positive="c7", one_vs_rest=True).is_positive.sum() == 1
+    assert 500 < len(hashed) < 20 * 500

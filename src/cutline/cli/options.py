@@ -107,6 +107,7 @@ class DataOptions:
     positive: str | None = _value("Data", "LABEL", "The positive class, unless it is 1, true or yes.")
     negative: str | None = _value("Data", "LABEL", "The negative class; others are left out.")
     one_vs_rest: bool = _switch("Data", "Every other label is negative.")
+    predicted: str | None = _value("Data", "COLUMN", "The predicted classes, if the score is the confidence in them.")
     lower_is_positive: bool = _switch("Data", "Flag score <= threshold.")
     weights: str | None = _value("Data", "COLUMN", "Sampling weights.")
     counts: str | None = _value("Data", "COLUMN", "How many observations each row stands for.")
@@ -122,6 +123,7 @@ class DataOptions:
     def evaluate(self, file: str, turned: Sequence[str] = ()) -> list[Evaluation]:
         """An Evaluation for each score. Those in `turned` point the other way."""
         options: dict[str, Any] = dataclasses.asdict(self) | {"rivals": self.score[1:]}
+        options["predicted"] = False if self.predicted == "none" else self.predicted
         options["score"] = next(iter(self.score), None)
         options |= {name: parse_number(name, options[name]) for name in ("prevalence", "volume")}
         return evaluate_models(Request(data=file, turn=turned, **options))

@@ -12,12 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cutline.data.categories import Categories
-from cutline.data.labels import LabelRule, Standing, name_classes, spelling, standing_of
+from cutline.data.labels import LabelRule, Standing, distinct, name_classes, spelling, standing_of
 from cutline.data.numbers import Numbers
+from cutline.data.predicted import Predictions, name_predicted, predicted_standing, rebuilt
 from cutline.data.rows import Origin
 from cutline.data.schema import ROLES, Schema
 from cutline.data.vectors import map_chunks
-from cutline.errors import InputError
+from cutline.errors import BLANK, InputError
 from cutline.wording import counted, listing, subject
 
 Mask = NDArray[np.bool_]
@@ -29,6 +30,7 @@ REMEDIES = {
     "negative": "Give values of zero or more.",
     "fractional": "`counts` are whole numbers of repeats; give sampling weights as `weights`.",
     "oversized": "`counts` go up to 2^53.",
+    "impossible": "With `predicted`, a score is a probability from 0 to 1. Divide percentages by 100.",
 }
 
 
@@ -56,6 +58,7 @@ class Findings:
     dropped_missing: int = 0
     dropped_other_labels: int = 0
     labels: frozenset[str] = frozenset()
+    predictions: Predictions | None = None
     faults: dict[tuple[str, str], Fault] = field(default_factory=dict)
 
 
@@ -73,6 +76,8 @@ def rule_of(schema: Schema) -> LabelRule:
     negative = None if schema.negative is None else spelling(schema.negative)
     if positive == "" or negative == "":
         raise InputError("bad_option", "`positive` and `negative` cannot be empty: an empty label is a missing one.")
+    if BLANK in (positive, negative):
+        raise InputError("bad_option", f"Put one of the labels in place of {BLANK} as `positive` or `negative`.")
     return LabelRule(positive, negative, schema.one_vs_rest, schema.markers)
 
 
@@ -133,6 +138,15 @@ def sift(columns: Loaded, schema: Schema) -> Sifted:
 
     for name, scores in columns.scores:
         suspects += [("score", name, *fault) for fault in number_faults(scores, "score").items()]
+    if predicted := columns.categories.get("predicted"):
+        classes = [spelling(value) for value in predicted.values]
+        standings = [predicted_standing(value, rule) for value in classes]
+        says_positive = predicted.rows_with([standing is Standing.POSITIVE for standing in standings])
+        unsaid = predicted.rows_with([standing is Standing.MISSING for standing in standings])
+        name, (confidences, absent) = columns.scores[0]
+        impossible = ((confidences < 0) | (confidences > 1)) & (True if absent is None else ~absent)
+        suspects += [("predicted", schema.name_of("predicted"), "missing", unsaid)]
+        suspects += [("score", name, "impossible", impossible)]
     weightless = []
     for role, sizes in columns.sizes.items():
         suspects += [(role, schema.name_of(role), *fault) for fault in number_faults(sizes, role).items()]
@@ -161,9 +175,12 @@ def sift(columns: Loaded, schema: Schema) -> Sifted:
         findings.kept = 0 if findings.faults else int(np.count_nonzero(kept))
         kept = None if findings.kept == total else kept & (not findings.faults)
 
+    models = [keep(scores.values, kept) for _, scores in columns.scores]
+    if predicted:
+        models[0], findings.predictions = rebuilt(models[0], keep(says_positive, kept), classes)
     return Sifted(
         keep(is_positive, kept),
-        [keep(scores.values, kept) for _, scores in columns.scores],
+        models,
         {
             role: keep(sizes.values, kept).astype(np.int64 if role == "counts" else np.float64, copy=False)
             for role, sizes in columns.sizes.items()
@@ -191,6 +208,8 @@ def combine(parts: Iterable[Findings]) -> Findings:
         for tally in ("total", "kept", "unlabelled", "dropped_missing", "dropped_other_labels"):
             setattr(whole, tally, getattr(whole, tally) + getattr(part, tally))
         whole.labels |= part.labels
+        if part.predictions is not None:
+            whole.predictions = part.predictions.merged(whole.predictions or Predictions())
         for key, fault in part.faults.items():
             earlier = whole.faults.get(key)
             whole.faults[key] = fault if earlier is None else Fault(earlier.rows + fault.rows, earlier.first)
@@ -213,7 +232,10 @@ def conclude(findings: Findings, schema: Schema, origin: Origin) -> None:
         origin.positive, origin.negative, warnings = name_classes(findings.labels, rule, origin.label)
         origin.warnings += warnings
     for (column, kind), fault in findings.faults.items():
-        suggestion = {"drop_missing": True} if kind == "missing" and fault.rows < findings.total else None
+        # Beside one class alone, blanks may be the other.
+        is_other_class = column == subject("label", origin.label) and len(distinct(findings.labels - {""})) < 2
+        is_droppable = kind == "missing" and fault.rows < findings.total and not is_other_class
+        suggestion = {"drop_missing": True} if is_droppable else None
         raise InputError(
             "bad_rows", refusal(column, kind, fault, REMEDIES[kind]), suggestion, kind=kind, **fault._asdict()
         )
@@ -221,4 +243,6 @@ def conclude(findings: Findings, schema: Schema, origin: Origin) -> None:
         dropped = findings.dropped_missing + findings.dropped_other_labels
         cause = "a missing value or another label" if dropped else "a weight or count of zero"
         raise InputError("no_rows", f"No rows are left, because every row has {cause}. Check the columns and options.")
+    if findings.predictions is not None:
+        name_predicted(findings.predictions, findings.labels, rule, origin)
     origin.dropped_missing, origin.dropped_other_labels = findings.dropped_missing, findings.dropped_other_labels

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from cutline.errors import InputError, Notice
+from cutline.errors import BLANK, InputError, Notice
 from cutline.wording import listing, quote, subject
 
 # Empty cells aside, these are the words that R, pandas, SQL and spreadsheets write for a missing value.
@@ -107,15 +107,16 @@ def name_classes(labels: frozenset[str], rule: LabelRule, column: str | None) ->
             "too_many_labels",
             f"{holds}: more than two labels. Name the `negative` one to leave the other rows out, "
             f"or use `one_vs_rest` to count all but {quote(positive)} as negative.",
-            {"negative": others[0]},
+            {"negative": BLANK},
         )
-    words = [label for label in sorted(labels) if label and identity(label) in MISSING_WORDS - found.keys()]
+    unnamed = MISSING_WORDS - found.keys()
+    words = sorted(label for label in labels if label and identity(label) in unnamed)
     if words and not others and rule.negative is None:
         raise InputError(
             "unclear_label",
             f"{holds} and {quote(words[0])}, which could be a class or a missing value. "
             "If it is a class, name it as `negative`; if not, name the true negative label and use `drop_missing`.",
-            {"negative": words[0]},
+            {"negative": BLANK},
         )
     warnings = []
     if rule.positive is not None and key not in found:
@@ -139,6 +140,4 @@ def _conventional_positive(found: dict[str, str], rule: LabelRule, holds: str) -
             "or name the `positive` class and use `one_vs_rest`.",
         )
     remedy = ", and either the `negative` one or `one_vs_rest`" if len(found) > 2 and not rule.one_vs_rest else ""
-    raise InputError(
-        "unclear_positive", f"{holds}. Name the `positive` class{remedy}.", {"positive": list(found.values())[-1]}
-    )
+    raise InputError("unclear_positive", f"{holds}. Name the `positive` class{remedy}.", {"positive": BLANK})

@@ -28,6 +28,7 @@ class Origin:
     files: tuple[str, ...] = ()  # every file that was read, so that no output overwrites one
     arrays: tuple[str, ...] = ()  # the roles whose columns came as arrays
     labelled: bool = True
+    predicted_classes: tuple[str | None, str | None] | None = None  # positive, negative: as `predicted` spells them
     dropped_missing: int = 0
     dropped_other_labels: int = 0
     warnings: tuple[Notice, ...] = ()

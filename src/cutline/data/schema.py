@@ -53,6 +53,8 @@ class Schema:
     negative: Label | None = option("text", "Negative class", "The negative label. Others are left out, and counted.",
                                     "LABEL")
     one_vs_rest: bool = option("switch", "One vs rest", "Take every label but the positive one as negative.")
+    predicted: Column | Literal[False] | None = option("classes", "Predicted class",
+                                                       "The predicted classes, if the score is the confidence in them.")
     lower_is_positive: bool = option("switch", "Lower is positive", "Flag when score <= threshold.")
     rivals: Sequence[str] = option("texts", "Compare with", "Other models' scores. A row that one lacks, all lack.")
     turn: Sequence[str] = option("texts", "Points the other way", "A score that points the other way from the rest.")

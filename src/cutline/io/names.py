@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from cutline.errors import InputError
+from cutline.errors import BLANK, InputError
 from cutline.io.table import Table
 from cutline.wording import listing, quote
 
@@ -21,7 +21,7 @@ def matching_columns(table: Table, name: object) -> list[str]:
 
 
 def find_column(table: Table, name: object, option: str | None) -> str:
-    """The table's own spelling of `name`. The error suggests another value for `option`."""
+    """The table's own spelling of `name`. A near miss may be another model or class, so none is offered."""
     matches = matching_columns(table, name)
     if len(matches) == 1:
         return matches[0]
@@ -31,11 +31,11 @@ def find_column(table: Table, name: object, option: str | None) -> str:
     else:
         from difflib import get_close_matches
 
-        matches = get_close_matches(str(name), table.columns, n=1)
-        guess = f" Did you mean {quote(matches[0])}?" if matches else ""
+        matches = get_close_matches(str(name), table.columns)
+        guess = f" Did you mean {' or '.join(map(quote, matches))}?" if matches else ""
         if any(_plain(cells[0]) == _plain(str(name)) for cells in table.sample().values() if cells):
             guess = (
                 " That name is in the first row, which was taken for data. If it is a header, put a word in each name."
             )
         problem = f"{data} has no column {quote(name)}. Its columns are {listing(table.columns, 30)}.{guess}"
-    raise InputError("unknown_column", problem, {option: matches[0]} if option and matches else None)
+    raise InputError("unknown_column", problem, {option: BLANK} if option and matches else None)

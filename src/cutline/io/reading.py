@@ -16,6 +16,9 @@ from cutline.data.rows import Origin, Rows
 from cutline.data.schema import CATEGORICAL_ROLES, ROLES, SCHEMA_OPTIONS, Request, Schema
 from cutline.data.vectors import CHUNK_ROWS, shared_index
 from cutline.errors import InputError, Notice
+from cutline.io.finding.columns import choose, unclear
+from cutline.io.finding.confidences import find_suspects, judge, tally
+from cutline.io.finding.profiles import profiles_of
 from cutline.io.names import find_column, matching_columns
 from cutline.io.opening import open_table
 from cutline.io.others import Others
@@ -52,8 +55,9 @@ def read_models(request: Request) -> list[Rows]:
     index = shared_index(schema.columns(), table and table.index)
     sifted, origin = sift(load_columns(table, schema), schema), describe(table, schema)
     conclude(sifted.findings, schema, origin)
-    if request.score is None:
-        refuse_two_valued(sifted.scores[0], str(schema.score))
+    for model, scores in enumerate(sifted.scores):
+        if table is not None and (suspects := find_suspects(table, own := schema.for_model(model), scores)):
+            judge(tally(table, suspects, sifted, model), suspects, own, origin, left_to_find(request))
     others = Others(
         table, sifted.findings.total, sifted.kept, schema.markers, index, [n for _, n in origin.schema.columns()]
     )
@@ -96,6 +100,16 @@ def _read_plain(request: Request) -> Rows | None:
 
 def settle(table: Table | None, request: Request) -> Request:
     """The request with each column as its name in the table, as an array, or as None, and without its data."""
+    if (
+        request.predicted is not None
+        and request.predicted is not False
+        and (request.rivals or request.lower_is_positive)
+    ):
+        raise InputError(
+            "conflicting_options",
+            "`predicted` turns one `score` into the positive class's probability, where higher is positive. "
+            "Give it with one `score`, and without `lower_is_positive`.",
+        )
     if table is None:
         if request.score is None or (request.label is None and not request.label_optional):
             raise InputError("option_needed", "Give the `label` and `score` of each row, or a table or file as `data`.")
@@ -107,12 +121,17 @@ def settle(table: Table | None, request: Request) -> Request:
             changes[role] = None if is_excused else find_column(table, column, role)
     changes |= {name: [find_column(table, one, None) for one in getattr(request, name)] for name in ("rivals", "turn")}
     schema = replace(request, data=None, **changes)
-    if request.label is None or request.score is None:
+    if left_to_find(request):
         schema = _find_the_rest(table, schema, request)
     scores = [name for name in (schema.name_of("score"), *schema.rivals) if name is not None]
     if (label := schema.name_of("label")) in scores:
         raise InputError(
             "conflicting_options", f"The column {quote(label)} cannot be both `label` and `score`. Name two columns."
+        )
+    if (predicted := schema.name_of("predicted")) is not None and predicted in (label, *scores):
+        raise InputError(
+            "conflicting_options",
+            f"The column {quote(predicted)} cannot be `predicted` and also `label` or `score`. Name three columns.",
         )
     if len(set(scores)) < len(scores):
         raise InputError("conflicting_options", "The same `score` is named twice. Name each model's column once.")
@@ -121,35 +140,25 @@ def settle(table: Table | None, request: Request) -> Request:
     return schema
 
 
-def _find_the_rest(table: Table, schema: Request, request: Request) -> Request:
-    from cutline.io.finding.columns import choose, profiles_of, unclear
+def left_to_find(request: Request) -> list[str]:
+    return [role for role in ("label", "score") if getattr(request, role) is None]
 
+
+def _find_the_rest(table: Table, schema: Request, request: Request) -> Request:
     profiles = profiles_of(table)
     if not any(profile.cells for profile in profiles.values()):
         raise InputError("no_rows", f"{table.source or 'The data'} has no rows. Give at least one label and score.")
     label, score = schema.name_of("label"), schema.name_of("score")
     taken = {column for _, column in schema.columns() if isinstance(column, str)} - {label, score}
     free = {name: profile for name, profile in profiles.items() if name not in taken}
-    choice = choose(free, label, score, rule_of(request).positive)
-    doubts = []
-    if request.label is None:
-        schema = replace(schema, label=choice.label)
-        if choice.label is None and (choice.label_candidates or not request.label_optional):
-            doubts.append("label")
-    if request.score is None:
-        schema = replace(schema, score=choice.score)
-        if choice.score is None:
-            doubts.append("score")
-    if doubts:
-        raise unclear(table, choice, doubts)
-    return schema
-
-
-def refuse_two_valued(scores: Any, name: str) -> None:
-    """The first rows of a long file cannot show that a column is a hard prediction."""
-    if len(np.unique(scores[:1000])) <= 2 and len(np.unique(scores)) <= 2:
-        message = f"The only column that could be the score, {quote(name)}, has at most two values."
-        raise InputError("unclear_columns", f"{message} If it is the one, name it as `score`.", {"score": name})
+    picks = choose(free, label, score, rule_of(request).positive)
+    picks = {role: picks[role] for role in left_to_find(request)}
+    if request.label_optional and "label" in picks and not picks["label"].candidates:
+        del picks["label"]
+    if doubts := {role: pick for role, pick in picks.items() if pick.column is None}:
+        raise unclear(table, doubts)
+    found: dict[str, Any] = {role: pick.column for role, pick in picks.items()}
+    return replace(schema, **found)
 
 
 def describe(table: Table | None, schema: Schema) -> Origin:

@@ -7,8 +7,8 @@ from typing import Any
 from cutline.data.categories import as_categories
 from cutline.data.labels import MISSING_WORDS, convention_of, distinct, spelling
 from cutline.data.schema import Schema
-from cutline.io.finding.columns import choose, profiles_of
-from cutline.io.finding.profiles import MOST_LABELS
+from cutline.io.finding.columns import choose
+from cutline.io.finding.profiles import MOST_LABELS, profiles_of
 from cutline.io.opening import open_table
 from cutline.io.table import SheetChoice
 
@@ -35,9 +35,9 @@ def preview(data: Any, *, sheet: str | int | None = None, missing: Sequence[str]
     try:
         table = open_table(data, sheet, markers)
     except SheetChoice as doubt:
-        table = open_table(data, str(doubt.suggestion["sheet"]), markers)
+        table = open_table(data, doubt.fields["sheets"][0], markers)
     profiles = profiles_of(table)
-    choice = choose(profiles, None, None, None)
+    label, score = choose(profiles, None, None, None).values()
     few = [name for name, profile in profiles.items() if profile.labels]
     values, positives = {}, {}
     for name, column in (table.load(dict.fromkeys(few, "by")) if few else {}).items():
@@ -55,10 +55,10 @@ def preview(data: Any, *, sheet: str | int | None = None, missing: Sequence[str]
         [list(row) for row in first],
         list(table.sheets),
         table.sheet,
-        choice.label_candidates,
-        choice.score_candidates,
-        choice.label,
-        choice.score,
+        label.candidates,
+        score.candidates,
+        label.column,
+        score.column,
         values,
         positives,
     )

@@ -3,7 +3,7 @@
 import fastexcel
 import polars as pl
 
-from cutline.errors import InputError
+from cutline.errors import BLANK, InputError
 from cutline.io.memory import require_memory
 from cutline.io.storage import File
 from cutline.io.table import SheetChoice
@@ -60,7 +60,7 @@ class Sheet(Query):
         tables = [name for name in self.sheets if _holds_table(book, name)] or list(self.sheets)
         if len(tables) > 1:
             message = f"{self.file.name} has several sheets: {listing(tables)}. Choose one with `sheet`."
-            raise SheetChoice("unclear_sheet", message, {"sheet": tables[0]})
+            raise SheetChoice("unclear_sheet", message, {"sheet": BLANK}, sheets=tables)
         return tables[0]
 
     def place(self, position: int) -> str:

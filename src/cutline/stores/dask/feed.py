@@ -47,6 +47,7 @@ class Feed:
         if not isinstance(self.table, DaskHead):
             return self.workers.submit(call, [partial(function, *numbered) for numbered in enumerate(self._pieces)])
         frame, needed = self.table.frame, {name for _, name in orders.schema.columns()} | set(orders.amounts.values())
+        needed |= {*orders.suspects.predictions, *orders.suspects.others} if orders.suspects else set()
         columns = [own for own, name in zip(frame.columns, self.table.columns, strict=True) if name in needed]
         partitions = enumerate(frame[columns].to_delayed())
         with explained():

@@ -11,6 +11,7 @@ from cutline.data.rows import Origin, Rows
 from cutline.data.schema import Schema
 from cutline.engine.axis import Array, Axis
 from cutline.engine.sorting import measure_columns, sort_rows
+from cutline.io.finding.confidences import Spreads, Suspects, tally
 from cutline.io.others import Others
 from cutline.io.reading import as_rows, load_columns
 from cutline.io.tables.frames import Arrays
@@ -30,6 +31,7 @@ class Orders:
     group_names: tuple[Any, ...] = ()
     group: int | None = None  # keep only this group's rows
     amounts: Mapping[str, str] = field(default_factory=dict)
+    suspects: Suspects | None = None  # on the first reading only
 
 
 class Digest(NamedTuple):
@@ -39,6 +41,7 @@ class Digest(NamedTuple):
     score_type: np.dtype[Any]
     group_values: list[Any]
     keys: Array  # evenly spaced
+    spreads: Spreads
 
 
 class Run(NamedTuple):
@@ -59,7 +62,7 @@ class Partition(Arrays):
         return f"position {position:,} of partition {self.number}"
 
 
-def _read(orders: Orders, number: int, piece: Any) -> tuple[Rows, Findings, list[Any]]:
+def _read(orders: Orders, number: int, piece: Any) -> tuple[Rows, Findings, list[Any], Spreads]:
     schema = orders.schema
     table = piece.open() if isinstance(piece, Piece) else Partition(piece, number, schema.markers)
     sifted = sift(load_columns(table, schema), schema)
@@ -69,15 +72,16 @@ def _read(orders: Orders, number: int, piece: Any) -> tuple[Rows, Findings, list
         rows.scores = rows.scores.astype(orders.score_type, copy=False)
     if orders.group is not None:
         rows = replace(rows, groups=None, group_names=()).take(np.flatnonzero(rows.groups == orders.group))
-    return rows, sifted.findings, [] if "by" not in sifted.keys or orders.group_names else sifted.keys["by"].values
+    group_values = [] if "by" not in sifted.keys or orders.group_names else sifted.keys["by"].values
+    return rows, sifted.findings, group_values, tally(table, orders.suspects, sifted) if orders.suspects else {}
 
 
 def sort_piece(orders: Orders, file: SpillFile | None, number: int, piece: Any) -> Run:
-    rows, findings, group_values = _read(orders, number, piece)
+    rows, findings, group_values, spreads = _read(orders, number, piece)
     amounts = {measure: rows.others.numbers(column) for measure, column in orders.amounts.items()}
     axis = Axis(rows.scores.dtype, orders.schema.lower_is_positive)
     block = collapse_ties(sort_rows(rows, axis, measure_columns(rows, amounts)))
-    return Run(hold(block, file), Digest(findings, axis.score_type, group_values, sample_keys(block)))
+    return Run(hold(block, file), Digest(findings, axis.score_type, group_values, sample_keys(block), spreads))
 
 
 def map_piece(orders: Orders, function: Callable[[Rows], Any], number: int, piece: Any) -> list[Any]:

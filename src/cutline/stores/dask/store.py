@@ -19,8 +19,9 @@ from cutline.engine.axis import Array, Axis
 from cutline.engine.blocks import Block
 from cutline.engine.ranking import Job
 from cutline.errors import InputError
+from cutline.io.finding.confidences import find_suspects, judge, merged
 from cutline.io.names import find_column
-from cutline.io.reading import describe, refuse_two_valued, settle
+from cutline.io.reading import describe, left_to_find, settle
 from cutline.io.table import Table
 from cutline.progress import track
 from cutline.stores.dask import shuffle
@@ -50,11 +51,11 @@ def start_stores(request: Request) -> list[DaskStore]:
     for role, column in schema.columns():
         _require_name(column, role)
     models = range(1 + len(schema.rivals))
-    return [_start(feed, schema.for_model(model), request.score is None and not model) for model in models]
+    return [_start(feed, schema.for_model(model), left_to_find(request)) for model in models]
 
 
-def _start(feed: Feed, schema: Schema, score_was_found: bool) -> DaskStore:
-    orders, origin = Orders(schema), describe(feed.table, schema)
+def _start(feed: Feed, schema: Schema, found: list[str]) -> DaskStore:
+    orders, origin = Orders(schema, suspects=find_suspects(feed.table, schema)), describe(feed.table, schema)
     runs = Runs(feed, orders)
     findings = combine(digest.findings for digest in runs.digests)
     if 0 < findings.unlabelled < findings.total:
@@ -62,14 +63,14 @@ def _start(feed: Feed, schema: Schema, score_was_found: bool) -> DaskStore:
         runs = Runs(feed, orders)
         findings = combine(digest.findings for digest in runs.digests)
     conclude(findings, orders.schema, origin)
+    if orders.suspects:
+        judge(merged(digest.spreads for digest in runs.digests), orders.suspects, schema, origin, found)
 
     types = {digest.score_type for digest in runs.digests if digest.findings.kept}
     names = sorted_names(value for digest in runs.digests for value in digest.group_values)
-    orders = replace(orders, score_type=np.result_type(*types), group_names=names)
+    orders = replace(orders, score_type=np.result_type(*types), group_names=names, suspects=None)
     if len(types) > 1:  # one piece of a text file may hold only whole numbers
         runs = Runs(feed, orders)
-    if score_was_found:
-        refuse_two_valued(np.concatenate([digest.keys for digest in runs.digests]), str(schema.score))
     return DaskStore(feed, orders, origin, runs)
 
 
@@ -105,12 +106,12 @@ class DaskStore:
             by_range.append((list(compress(filled, has_rows)), bounds[has_rows]))
         if runs.file is None:
             slices = [workers.submit(_copy_slice, owners, bounds.tolist()) for owners, bounds in by_range]
-            merged = workers.submit(partial(shuffle.merge, file=None), slices)
-            return merged, workers.gather(workers.submit(attrgetter("edges"), merged), "Sorting")
+            ranges = workers.submit(partial(shuffle.merge, file=None), slices)
+            return ranges, workers.gather(workers.submit(attrgetter("edges"), ranges), "Sorting")
         # Every task can read the file, which saves a task for each slice: there are pieces × ranges of them.
-        merged = workers.gather(workers.submit(partial(_merge_spilled, file), *zip(*by_range, strict=True)), "Sorting")
+        ranges = workers.gather(workers.submit(partial(_merge_spilled, file), *zip(*by_range, strict=True)), "Sorting")
         runs.file.close()
-        return merged, [each.edges for each in merged]
+        return ranges, [each.edges for each in ranges]
 
     def map_blocks(self, function: Callable[..., Result], jobs: Sequence[Job]) -> list[Result]:
         numbers, batches = [], []
