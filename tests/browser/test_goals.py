@@ -110,7 +110,8 @@ def test_groups_come_worst_first_and_their_names_stay_text(tab):
     rows = tab.get_by_role("group", name="Groups").locator("tbody tr")
     south = (DATA["region"] == "south").to_numpy()
     tp, fp, fn, tn = count(FRAUD[south], SCORES[south] >= 0.5)
-    assert rows.first.locator("td").all_inner_texts()[:6] == ["south", *map(str, (south.sum(), tp, fn, fp, tn))]
+    cells = rows.first.locator("td").all_inner_texts()
+    assert [cells[0], *cells[-5:]] == ["south", *map(str, (south.sum(), tp, fn, fp, tn))]
     expect(rows.filter(has_text=MARKUP)).to_have_count(1)
 
 

@@ -17,6 +17,7 @@ CELLS = [
     "import cutline\nfirst = cutline.evaluate(*cutline.simulate(seed=1)).explore()\nfirst",
     "second = cutline.evaluate(*cutline.simulate(seed=2)).explore()\nsecond.threshold = 0.3\nsecond",
     "print('read', first.threshold, second.threshold, first.point.tp)\nsecond.threshold = 0.7",
+    "import ipywidgets\nipywidgets.HBox([first, second])",
 ]
 OFFLINE = {
     "LabApp.news_url": "None",
@@ -62,7 +63,7 @@ def run(tab, cell):
 def test_two_widgets_keep_their_own_thresholds_and_python_can_read_and_set_them(lab, visit):
     idle = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
     tab = visit(
-        lab, ready=lambda tab: tab.wait_for_function(idle, timeout=90_000), viewport={"width": 1440, "height": 2600}
+        lab, ready=lambda tab: tab.wait_for_function(idle, timeout=90_000), viewport={"width": 1440, "height": 4200}
     )
     run(tab, 0)
     run(tab, 1)
@@ -77,10 +78,23 @@ def test_two_widgets_keep_their_own_thresholds_and_python_can_read_and_set_them(
     settle(first)
     assert_counts(first, *cutline.simulate(seed=1))
     run(tab, 2)
-    expect(tab.locator(".jp-OutputArea").last).to_contain_text(f"read 0.601 0.3 {shown(first, 'tp'):.0f}")
+    expect(tab.locator(".jp-OutputArea").nth(2)).to_contain_text(f"read 0.601 0.3 {shown(first, 'tp'):.0f}")
     expect(second.locator("[data-value=threshold]")).to_have_text("0.7")
     assert_counts(second, *cutline.simulate(seed=2))
     assert shown(first, "threshold") == 0.601
 
     enter(first, "Type an exact value", "0.45")
     assert shown(first, "threshold") == 0.45
+
+    run(tab, 3)
+    left, right = (tab.locator(".jp-CodeCell").nth(3).locator(".cutline").nth(index) for index in (0, 1))
+    for view, threshold in ((left, "0.45"), (right, "0.7")):
+        expect(view.locator("[data-value=threshold]")).to_have_text(threshold)
+        assert view.bounding_box()["width"] > 400
+
+    tab.evaluate("jupyterapp.commands.execute('apputils:change-theme', {theme: 'JupyterLab Dark'})")
+    expect(left).to_have_css("background-color", "rgb(18, 19, 24)")
+
+    tab.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    left.get_by_role("button", name="Jump to best F1").click()
+    expect(left.get_by_role("alert")).to_contain_text("Run the cell again")

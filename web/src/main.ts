@@ -36,9 +36,9 @@ async function mount(root: HTMLElement, host: Host, memory?: Memory): Promise<Pa
 }
 
 function renderWidget({ model, el }: { model: Model; el: HTMLElement }): () => void {
-  // The page takes its width from what holds it, so in a row of widgets it must ask for a share.
-  Object.assign(el.style, { flex: "1 1 auto", minWidth: "0", width: "100%" });
   const shell = el.appendChild(document.createElement("div"));
+  // The page has no width of its own, so in a row of widgets it must ask for one, and be ready to shrink.
+  shell.style.cssText = "display: grid; grid-template-columns: minmax(0, 100vw)";
   // Otherwise JupyterLab takes arrow keys and digits for its own commands.
   shell.dataset.lmSuppressShortcuts = "true";
   const root = shell.attachShadow({ mode: "open" }).appendChild(document.createElement("div"));

@@ -151,7 +151,7 @@ export function histogram(page: Page): Chart {
       const { peak, steps, label } = scaleBars(axis, heights);
       const reach = peak * HEADROOM;
       const caption = (name: string) =>
-        heights === "shares" ? `Share of ${name}` : height < 270 ? name : `Actual ${name}`;
+        heights === "shares" ? `% of ${name}` : height < 270 ? name : `Actual ${name}`;
       const side = { frameAnchor: "left", dx: -56, rotate: -90, textAnchor: "middle", fontWeight: 600 } as const;
       return {
         marginLeft: 76, // leaves room for the label of the slider, whose thumb then follows the line

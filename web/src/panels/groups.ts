@@ -11,18 +11,18 @@ function content(page: Page, groups: Groups) {
   const rates = Object.keys(groups.rows[0].rates).map((name) => page.metric(name));
   const rows = groups.rows.map((group) => [
     html`<b>${group.name}</b>`,
-    count(group.rows),
-    ...CELL_ORDER.map((cell) => count(group.counts[cell])),
     ...rates.map((metric) => {
       const estimate = group.rates[metric.name];
       return html`${writer(metric)(estimate.value)}<small>${span(estimate, writer(metric))}</small>`;
     }),
+    count(group.rows),
+    ...CELL_ORDER.map((cell) => count(group.counts[cell])),
   ]);
   const headings = [
     "Group",
+    ...rates.map(({ title }) => title),
     "Rows",
     ...CELL_ORDER.map((cell) => cell.toUpperCase()),
-    ...rates.map(({ title }) => title),
   ];
   const shown =
     groups.total > rows.length ? `The worst ${rows.length} of ${count(groups.total)} groups` : "Every group";

@@ -15,7 +15,7 @@ export function modelsPanel(page: Page) {
     "Model",
     "AUC",
     "AP",
-    `AUC against ${page.scene.data.score}`,
+    "AUC, less that of the model shown",
     `With the same ${page.metric(matchOn).title.toLowerCase()}`,
   ];
   const content = ({ rows }: Models) =>
