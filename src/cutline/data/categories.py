@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from cutline.data.vectors import as_vector, is_a, is_missing, is_pandas, joined, map_chunks, unwrap
 from cutline.errors import InputError
+from cutline.threads import refuse_fork
 
 if TYPE_CHECKING:
     import polars as pl
@@ -128,9 +129,11 @@ def _from_polars(series: pl.Series, role: str) -> Categories:
         raise _not_flat(role)
     if series.is_empty() or series.dtype in (pl.Object, pl.Null):
         return _from_objects(series.to_list(), role)
+    fits_numpy = series.dtype.is_integer() and series.dtype not in (pl.Int128, pl.UInt128)
+    if not series.has_nulls() and (fits_numpy or series.dtype.is_float() or series.dtype == pl.Boolean):
+        return as_categories(joined(series), role)
+    refuse_fork()
     if not series.has_nulls():
-        if series.dtype.is_float() or series.dtype == pl.Boolean or series.dtype.is_integer():
-            return as_categories(joined(series), role)
         if isinstance(series.dtype, pl.Enum):
             return _from_codes(joined(series.to_physical()), series.dtype.categories.to_list(), role)
         if series.dtype == pl.String:

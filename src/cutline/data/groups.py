@@ -1,6 +1,7 @@
 """Number the groups of `by` in sorted order."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from numbers import Real
 from typing import Any
@@ -9,8 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cutline.data.categories import Categories, as_categories
+from cutline.errors import Notice
+from cutline.wording import counted, listing
 
 PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
+WHOLE_NUMBER = re.compile(rf"({PLAIN_INTEGER.pattern})(\.0+)?")
 
 
 def as_groups(values: Any, *, from_file: bool) -> Categories:
@@ -22,16 +26,38 @@ def as_groups(values: Any, *, from_file: bool) -> Categories:
 
 
 def group_name(value: Any) -> Any:
-    return value.strip() if isinstance(value, str) else value
+    return unicodedata.normalize("NFC", value).strip() if isinstance(value, str) else value
 
 
-def sorted_names(values: Iterable[Any]) -> tuple[Any, ...]:
-    """Numbers by size, then the rest by their text."""
-    names = set(map(group_name, values))
-    return tuple(sorted(names, key=lambda name: (0, name) if isinstance(name, Real) else (1, str(name))))
+def group_key(value: Any) -> int | str:
+    """Names with one key are one group. As with labels, case, padding and Unicode form do not count, and 7.0 is 7."""
+    if type(value) is int and abs(value) < 10**18:
+        return value
+    text = group_name(str(value))
+    if whole := WHOLE_NUMBER.fullmatch(text):
+        return int(whole[1])
+    return text if (folded := text.casefold()) == text else folded
+
+
+def name_groups(values: Iterable[Any]) -> tuple[tuple[Any, ...], tuple[Notice, ...]]:
+    """One spelling of each, numbers by size and then the rest by their text, with a warning if any were joined."""
+    names: dict[int | str, Any] = {}
+    spellings: dict[int | str, set[Any]] = {}
+    for name in map(group_name, values):
+        if (known := names.setdefault(key := group_key(name), name)) != name:
+            spellings.setdefault(key, {known}).add(name)
+    for key, alike in spellings.items():
+        names[key] = max(alike, key=lambda name: (isinstance(name, Real), str(name)))
+    numbers = sorted(name for name in names.values() if type(name) is not str and isinstance(name, Real))
+    texts = sorted((name for name in names.values() if type(name) is str or not isinstance(name, Real)), key=str)
+    if not spellings:
+        return (*numbers, *texts), ()
+    example = listing(sorted(spellings[min(spellings, key=str)], key=repr), 4)
+    sentence = f"Names that differ only in how they are written were joined in {counted(len(spellings), 'group')}"
+    return (*numbers, *texts), (Notice("groups_joined", f"{sentence}, such as {example}.", count=len(spellings)),)
 
 
 def number_groups(by: Categories, names: tuple[Any, ...]) -> NDArray[np.unsignedinteger[Any]]:
-    position = {name: index for index, name in enumerate(names)}
-    lookup = [position.get(group_name(value), 0) for value in by.values]
+    position = {group_key(name): index for index, name in enumerate(names)}
+    lookup = [position.get(group_key(value), 0) for value in by.values]
     return by.translate(np.array(lookup, np.min_scalar_type(max(len(names) - 1, 0))))

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterable
+from decimal import Decimal
 from enum import Enum, auto
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -43,6 +44,8 @@ def spelling(value: Any) -> str:
     """A label as outputs show it: unpadded, and with 1.0 and +1 as 1."""
     if type(value) is int:
         return str(value)
+    if isinstance(value, Decimal):
+        value = format(value, "f")  # its own spelling of zero is 0E-9
     text = "" if value is None else value.decode(errors="replace") if isinstance(value, bytes) else str(value)
     text = unicodedata.normalize("NFC", text).strip()
     whole = WHOLE_NUMBER.fullmatch(text.replace("−", "-"))

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from cutline.data.context import Context
 from cutline.data.vectors import as_vector, is_a, is_missing, is_pandas, joined, unwrap
 from cutline.errors import InputError
+from cutline.threads import refuse_fork
 from cutline.wording import subject
 
 if TYPE_CHECKING:
@@ -98,13 +99,17 @@ def _from_polars(series: pl.Series, context: Context) -> Numbers:
 
     if series.dtype == pl.Object:
         return _from_objects(series.to_list(), context)
-    if series.dtype in (pl.String, pl.Categorical, pl.Enum, pl.Null) or series.dtype.is_decimal():
+    is_wide = series.dtype.is_decimal() or series.dtype in (pl.Int128, pl.UInt128)
+    if series.dtype in (pl.String, pl.Categorical, pl.Enum, pl.Null) or is_wide:
         from cutline.data.numerals import parse_numerals
 
-        series = parse_numerals(series.cast(pl.String), context)
+        refuse_fork()
+        was_whole, series = series.dtype.is_integer(), parse_numerals(series.cast(pl.String), context)
+        if was_whole and series.dtype.is_float():
+            raise _wrong_type("whole numbers past 64 bits", context)
     elif series.dtype == pl.Boolean:
         series = series.cast(pl.UInt8)
-    if not series.dtype.is_numeric() or series.dtype in (pl.Int128, pl.UInt128):
+    if not series.dtype.is_numeric():
         raise _wrong_type(series.dtype, context)
     if series.dtype.is_float() or not series.has_nulls():
         return Numbers(joined(series))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -48,7 +48,7 @@ class GroupMatrices(Matrices, Result):
         self.weighted, self.metric_name = store.weighted, find_metric(worst).name
         measures = (MASS, OBSERVATIONS, SQUARES) if store.weighted else (MASS,)
         parts = store.map_rows(partial(_sum_by_group, axis=store.axis, threshold=threshold, measures=measures))
-        sums = dict(zip(measures, np.sum(parts, axis=0).reshape(len(measures), -1, 4), strict=True))
+        sums = dict(zip(measures, reduce(np.add, parts).reshape(len(measures), -1, 4), strict=True))
         whole_numbers = OBSERVATIONS if store.weighted else MASS
         sums[whole_numbers] = sums[whole_numbers].astype(np.int64)
 

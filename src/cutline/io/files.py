@@ -6,14 +6,16 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from cutline.errors import InputError
-from cutline.io.paths import find_files
+from cutline.errors import InputError, Notice
+from cutline.io.paths import Found, find_files
 from cutline.io.storage import File
 from cutline.io.table import Table
 from cutline.io.tables.columnar import Columnar
+from cutline.io.tables.records import open_json
 from cutline.io.tables.several import Several
 from cutline.io.text.delimited import Delimited
 from cutline.io.text.dialect import Dialect
+from cutline.wording import counted, listing
 
 SIGNATURES = {
     b"PAR1": "Parquet",
@@ -24,7 +26,7 @@ SIGNATURES = {
 }
 # A byte-order mark, and the zeros of UTF-16, may come before and between the opening characters.
 JSON_START = re.compile(rb'[\s\0\xef\xbb\xbf\xfe\xff]*(\{[\s\0]*["}]|\[[\s\0]*[\[\]{])')
-JSON_NAME = re.compile(r"\.(json|jsonl|ndjson)(\.gz)?$", re.IGNORECASE)
+JSON_NAME = re.compile(r"\.(json|jsonl|ndjson)(\.gz|\.bz2|\.xz)?$", re.IGNORECASE)
 
 
 def kind_of(file: File) -> str:
@@ -36,15 +38,19 @@ def kind_of(file: File) -> str:
 
 
 def open_files(data: Any, sheet: str | int | None, markers: tuple[str, ...]) -> Table:
-    source, files = find_files(data)
-    # Only folders below the one that was named can add columns.
-    partitioned = any(re.search(r"=[^/\\]*[/\\]", file.name.removeprefix(source)) for file in files if file.path)
-    open_parts = partial(_open_each, files, sheet, markers, partitioned)
-    if len(files) == 1:
+    source, files, left_out, _ = _without_notes(find_files(data), sheet, markers)
+    open_parts = partial(_open_each, files, sheet, markers)
+    if len(files) == 1 and not files[0].partition:
         table = open_parts()[0]
     else:
-        kind = kind_of(files[0])
-        table = Several(open_parts, Columnar(kind, files, partitioned) if kind in ("Parquet", "Arrow") else None)
+        kind, suffixes = kind_of(files[0]), {os.path.splitext(file.name)[1] for file in files}
+        together = Columnar(kind, files) if kind in ("Parquet", "Arrow") and len(suffixes) == 1 else None
+        table = Several(open_parts, together, [name for file in files for name in file.partition])
+    if left_out:
+        names = listing([os.path.basename(name) for name in left_out], 5)
+        sentence = f"{counted(len(left_out), 'file')} went unread, being empty, hidden or no table of rows: {names}."
+        table.warnings += (Notice("files_left_out", sentence, count=len(left_out)),)
+    table.is_packed = any(file.compression for file in files) or kind_of(files[0]) not in ("delimited", "JSON")
     table.source, table.markers = source, markers
     table.files = tuple(os.path.abspath(file.name) for file in files if file.path)
     table.stored_bytes = sum(file.stamp[0] for file in files)
@@ -52,9 +58,27 @@ def open_files(data: Any, sheet: str | int | None, markers: tuple[str, ...]) -> 
     return table
 
 
-def _open_each(
-    files: Sequence[File], sheet: str | int | None, markers: tuple[str, ...], partitioned: bool
-) -> list[Table]:
+def _without_notes(found: Found, sheet: str | int | None, markers: tuple[str, ...]) -> Found:
+    """In a folder, a JSON file may be a note on the other files, such as a saved decision."""
+    doubtful = [file for file in found.files if file.name in found.unnamed and file.name.lower().endswith(".json")]
+    if not doubtful or len(doubtful) == len(found.files):
+        return found
+
+    def columns_of(file: File) -> set[str]:
+        try:
+            return {name.casefold() for name in _open_each([file], sheet, markers)[0].columns}
+        except InputError as error:
+            if error.code != "not_a_table":
+                raise
+            return set()
+
+    columns = columns_of(next(file for file in found.files if file not in doubtful))
+    notes = [file for file in doubtful if len(columns & columns_of(file)) < min(2, len(columns))]
+    files = [file for file in found.files if file not in notes]
+    return found._replace(files=files, left_out=found.left_out + [file.name for file in notes])
+
+
+def _open_each(files: Sequence[File], sheet: str | int | None, markers: tuple[str, ...]) -> list[Table]:
     tables: list[Table] = []
     dialect: Dialect | None = None
     for file in files:
@@ -68,15 +92,13 @@ def _open_each(
             table = Delimited(file, markers, dialect)
             dialect = table.dialect
         elif kind == "JSON":
-            from cutline.io.tables.records import open_json
-
             table = open_json(file)
         elif kind == "workbook":
             from cutline.io.tables.workbook import Sheet
 
             table = Sheet(file, sheet, markers)
         else:
-            table = Columnar(kind, [file], partitioned)
-        table.source, table.markers = file.name, markers
+            table = Columnar(kind, [file])
+        table.source, table.markers, table.partition = file.name, markers, file.partition
         tables.append(table)
     return tables

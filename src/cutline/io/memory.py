@@ -1,34 +1,40 @@
 """Refuse what would not fit in memory, before the system kills the process over it."""
 
-from contextlib import suppress
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from math import inf
 
 from cutline.errors import InputError
+from cutline.limits import free_memory
 
 ALWAYS_THERE = 1 << 28
-CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+
+_limit: ContextVar[float] = ContextVar("limit", default=inf)
 
 
 def gigabytes(size: float) -> str:
     return f"{size / 1e9:,.1f} GB"
 
 
-def free_memory() -> int:
-    """A container sees the whole machine's memory, but is killed at its own limit."""
-    import psutil
+@contextmanager
+def limited_to(size: float) -> Iterator[None]:
+    """Take no more than this as free."""
+    earlier = _limit.set(size)
+    try:
+        yield
+    finally:
+        _limit.reset(earlier)
 
-    free = psutil.virtual_memory().available
-    for path in CONTAINER_LIMITS:
-        with suppress(OSError, ValueError):
-            free = min(free, int(Path(path).read_text()) - psutil.Process().memory_info().rss)
-    return int(free)
+
+def fits(needed: float) -> bool:
+    return needed <= ALWAYS_THERE or needed <= min(free_memory(), _limit.get())
 
 
-def require_memory(name: str, needed: float) -> None:
-    """For input that can only be read whole."""
-    if needed > ALWAYS_THERE and needed > (free := free_memory()):
-        raise InputError(
-            "too_large",
-            f"Reading {name} takes {gigabytes(needed)} or more, and {gigabytes(free)} is free. "
-            "Save it as a Parquet, CSV or JSON Lines file, which can be read in parts.",
-        )
+def require_memory(name: str, needed: float, remedy: str = "") -> None:
+    """For input that is about to be read whole."""
+    if not fits(needed):
+        free, limit = free_memory(), _limit.get()
+        room = f"{gigabytes(free)} is free" if free <= limit else f"`memory_limit` is {gigabytes(limit)}"
+        remedy = remedy or "Save it as an uncompressed Parquet, CSV or JSON Lines file, which can be read in parts."
+        raise InputError("too_large", f"Reading {name} takes {gigabytes(needed)} or more, and {room}. {remedy}")

@@ -15,7 +15,13 @@ def _plain(name: str) -> str:
 
 
 def matching_columns(table: Table, name: object) -> list[str]:
-    if (text := str(name)) in table.columns:
+    if not (matches := known_columns(table, str(name))):
+        table.look_further()
+    return matches or known_columns(table, str(name))
+
+
+def known_columns(table: Table, text: str) -> list[str]:
+    if text in table.columns:
         return [text]
     return [column for column in table.columns if _plain(POSITION_SUFFIX.sub("", column)) == _plain(text)]
 

@@ -6,31 +6,38 @@ import os
 import re
 import sys
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from cutline.errors import InputError
+from cutline.io.folders import contents_of, partition_of
 from cutline.io.memory import require_memory
-from cutline.io.storage import File
-
-DATA_FILE = re.compile(r"\.(csv|tsv|jsonl|ndjson|json|arrow|feather|ipc)(\.gz|\.bz2|\.xz)?$", re.IGNORECASE)
-PARQUET_FILE = re.compile(r"\.(parquet|parq|pq)$", re.IGNORECASE)
+from cutline.io.storage import TEXT_GROWTH, File
 
 
-def find_files(data: Any) -> tuple[str, list[File]]:
-    """What to call the data, and its files in name order."""
+class Found(NamedTuple):
+    source: str  # what to call the data
+    files: list[File]  # in name order
+    left_out: list[str]
+    unnamed: set[str]  # those of `files` that were taken only because they are in a folder
+
+
+def find_files(data: Any) -> Found:
     if isinstance(data, bytes | io.IOBase):
         content = data if isinstance(data, bytes) else data.read()
-        return "the input", [File("the input", content.encode() if isinstance(content, str) else content)]
+        content = content.encode() if isinstance(content, str) else content
+        return Found("the input", [File("the input", content)], [], set())
     patterns = [os.fspath(path) for path in (data if isinstance(data, list | tuple) else [data])]
-    files = [file for pattern in patterns for file in _files_for(pattern)]
-    # Overlapping patterns must not count a file twice, and Spark leaves empty files among its parts.
-    files = list({file.path or id(file): file for file in files}.values())
-    files = [file for file in files if file.stamp[0]] or files[:1]
     name = "standard input" if patterns[0] == "-" else patterns[0]
-    return name if len(patterns) == 1 else f"{name} and {len(patterns) - 1} more", files
+    found = Found(name if len(patterns) == 1 else f"{name} and {len(patterns) - 1} more", [], [], set())
+    # Overlapping patterns must not count a file twice, and Spark leaves empty files among its parts.
+    once = {file.path or id(file): file for pattern in patterns for file in _files_for(pattern, found)}
+    found.files.extend([file for file in once.values() if file.stamp[0]] or [*once.values()][:1])
+    empty = [file.name for file in once.values() if not file.stamp[0] and not file.name.endswith("_SUCCESS")]
+    left_out = [name for name in found.left_out if os.path.realpath(name) not in once]
+    return found._replace(left_out=list(dict.fromkeys(left_out + empty)))
 
 
-def _files_for(pattern: str) -> list[File]:
+def _files_for(pattern: str, found: Found) -> list[File]:
     if pattern == "-":
         if sys.stdin is None or sys.stdin.isatty():
             raise InputError("unreadable_file", "Nothing is piped to standard input. Pipe a table in, or give a file.")
@@ -45,23 +52,20 @@ def _files_for(pattern: str) -> list[File]:
     if not matches:
         problem = "No file matches" if set("*?[") & set(pattern) else "There is no file"
         raise InputError("no_file", f"{problem} {pattern}. Check the path; the current folder is {os.getcwd()}.")
-    names = [name for match in matches for name in (_inside(match) if os.path.isdir(match) else [match])]
+    names = []
+    for match in matches:
+        if os.path.isdir(match):
+            tables, others = contents_of(match)
+            found.left_out.extend(others)
+            found.unnamed.update(tables)
+            names += tables
+        else:
+            names.append(match)
     if not names:
         raise InputError(
             "no_file", f"There are no Parquet, Arrow, CSV or JSON files in {pattern}. Give a file or a pattern."
         )
-    return [File(name) if os.path.isfile(name) else _drained(name) for name in names]
-
-
-def _inside(folder: str) -> list[str]:
-    """Names that start with _ or a dot are bookkeeping, as is anything beside Parquet files."""
-    if os.path.isdir(os.path.join(folder, "_delta_log")):
-        raise InputError(
-            "delta_table", f"{folder} is a Delta table, whose files include deleted rows. Give pl.scan_delta() of it."
-        )
-    found = [path.relative_to(folder) for path in sorted(Path(folder).rglob("*")) if path.is_file()]
-    names = [os.path.join(folder, path) for path in found if not any(part[0] in "_." for part in path.parts)]
-    return list(filter(PARQUET_FILE.search, names)) or list(filter(DATA_FILE.search, names))
+    return [File(name, None, partition_of(name, path)) if os.path.isfile(name) else _drained(name) for name in names]
 
 
 def _drained(name: str) -> File:
@@ -80,5 +84,5 @@ def _drained(name: str) -> File:
 def _all_of(stream: IO[bytes], name: str) -> bytes:
     held = io.BytesIO()
     while held.write(stream.read(1 << 24)):
-        require_memory(name, 3 * held.tell())
+        require_memory(name, TEXT_GROWTH * held.tell())
     return held.getvalue()

@@ -10,7 +10,7 @@ import numpy as np
 from cutline.data.categories import Categories, as_categories
 from cutline.data.checks import Loaded, Sifted, all_finite, conclude, rule_of, sift
 from cutline.data.context import Context, position_place
-from cutline.data.groups import as_groups, number_groups, sorted_names
+from cutline.data.groups import as_groups, name_groups, number_groups
 from cutline.data.numbers import Numbers, as_numbers
 from cutline.data.rows import Origin, Rows
 from cutline.data.schema import CATEGORICAL_ROLES, ROLES, SCHEMA_OPTIONS, Request, Schema
@@ -61,7 +61,9 @@ def read_models(request: Request) -> list[Rows]:
     others = Others(
         table, sifted.findings.total, sifted.kept, schema.markers, index, [n for _, n in origin.schema.columns()]
     )
-    rows = as_rows(sifted, origin, others, sorted_names(sifted.keys["by"].values) if "by" in sifted.keys else ())
+    names, warnings = name_groups(sifted.keys["by"].values) if "by" in sifted.keys else ((), ())
+    origin.warnings += warnings
+    rows = as_rows(sifted, origin, others, names)
     return [
         replace(rows, scores=scores, origin=replace(origin, schema=origin.schema.for_model(model)))
         for model, scores in enumerate(sifted.scores)
@@ -145,6 +147,7 @@ def left_to_find(request: Request) -> list[str]:
 
 
 def _find_the_rest(table: Table, schema: Request, request: Request) -> Request:
+    table.look_further()
     profiles = profiles_of(table)
     if not any(profile.cells for profile in profiles.values()):
         raise InputError("no_rows", f"{table.source or 'The data'} has no rows. Give at least one label and score.")

@@ -7,18 +7,23 @@ import io
 import lzma
 import mmap
 import os
+import zipfile
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from itertools import accumulate
 from typing import IO, Any
 
 from cutline.errors import InputError
+from cutline.io.memory import fits, require_memory
 from cutline.wording import one_line
 
 HEAD_BYTES = 1 << 18
+STEP_BYTES = 1 << 23
+TEXT_GROWTH = 3  # from text to its copies and columns
 DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
-    b"BZh9": bz2.open,
+    **{b"BZh%d1AY&SY" % level: bz2.open for level in range(1, 10)},
     b"\xfd7zXZ": lzma.open,
 }
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
@@ -29,14 +34,14 @@ Buffer = bytes | mmap.mmap
 class File:
     """A file is read again when more of it is wanted. A stream cannot be, so its bytes are `held`."""
 
-    def __init__(self, name: str, held: bytes | None = None) -> None:
-        self.name = name
-        self.held = held
+    def __init__(self, name: str, held: bytes | None = None, partition: Mapping[str, str | None] = {}) -> None:
+        self.name, self.held = name, held
+        self.partition = partition  # the columns that its folders add
         self.path = os.path.realpath(name) if held is None else None
         with self._explained():
             self.stamp = self._stamp()
             with self._open_raw() as raw:
-                start = raw.read(8)
+                start = raw.read(10)
         self.compression = next((magic for magic in DECOMPRESSORS if start.startswith(magic)), None)
 
     def _stamp(self) -> tuple[int, int]:
@@ -52,9 +57,9 @@ class File:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile) as error:
-            raise self.damaged("compressed", error) from error
-        except OSError as error:
+        except (EOFError, zlib.error, lzma.LZMAError, OSError) as error:
+            if not isinstance(error, OSError) or error.errno is None:
+                raise self.damaged("compressed", error) from error
             raise InputError(
                 "unreadable_file", f"Cannot read {self.name}: {error.strerror or error}. Check the path."
             ) from error
@@ -81,12 +86,46 @@ class File:
         with self.open() as stream:
             return stream.read(size)
 
-    def buffer(self) -> Buffer:
-        """All of the content, mapped where that is possible."""
+    def unpacking(self) -> Iterator[tuple[bytes, float]]:
+        """The content in steps, each with the size of the whole if the rest is packed as tightly."""
+        with self.open(raw=True) as raw:
+            stream, size = DECOMPRESSORS[self.compression or b""](raw), 0
+            while step := stream.read(STEP_BYTES):
+                size += len(step)
+                yield step, size * self.stamp[0] / raw.tell()
+
+    def likely_size(self) -> float:
+        """Of the content. A file that is packed very tightly is followed further, as its start says little."""
+        size: float = self.stamp[0]
+        for steps, (_, size) in enumerate(self.unpacking() if self.compression else (), 1):
+            if size < 20 * self.stamp[0] or steps == 32:
+                break
+        return size
+
+    def buffer(self, growth: float = TEXT_GROWTH) -> Buffer:
+        """All of the content, mapped where that is possible. Unpacking it is refused unless `growth` times it fits."""
+        if self.compression:
+            return self._unpacked(growth)
         with self.open() as stream:
-            if self.path is None or self.compression or not self.stamp[0]:
+            if self.path is None or not self.stamp[0]:
                 return stream.read()
             return mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
+
+    def _unpacked(self, growth: float) -> bytes:
+        held, is_measured = io.BytesIO(), False
+        for step, likely in self.unpacking():
+            if not is_measured and not fits(growth * likely):
+                for size in accumulate(len(step) for step, _ in self.unpacking()):  # none of which is kept
+                    require_memory(self.name, growth * size)
+                is_measured = True
+            held.write(step)
+        return held.getvalue()
+
+    def members(self) -> dict[str, int]:
+        """The unpacked size of each file in a zip archive. Nothing if this is none."""
+        with suppress(zipfile.BadZipFile), self.open() as stream, zipfile.ZipFile(stream) as archive:
+            return {member.filename: member.file_size for member in archive.infolist()}
+        return {}
 
     def for_polars(self) -> str | bytes:
         self.check_unchanged()

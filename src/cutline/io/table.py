@@ -47,6 +47,8 @@ class Table(ABC):
     source: str | None = None
     files: tuple[str, ...] = ()
     stored_bytes = 0  # of the files, or of a stream
+    is_packed = False  # whether few such bytes can hold any number of rows
+    partition: Mapping[str, str | None] = {}  # what the folders above one of several files say about all its rows
     sheets: tuple[str, ...] = ()
     sheet: str | None = None
     markers: tuple[str, ...] = ()
@@ -66,6 +68,9 @@ class Table(ABC):
     @abstractmethod
     def details(self, positions: NDArray[np.intp]) -> pl.DataFrame:
         """Every column of the rows at `positions`, which are distinct and ascending."""
+
+    def look_further(self) -> None:  # noqa: B027 - most tables know all their columns at once
+        """Add to `columns` those that the first rows or the first file lack, which may take a pass over the data."""
 
     def place(self, position: int) -> str:
         """Where a person finds a row."""

@@ -2,19 +2,21 @@
 
 from dataclasses import replace
 from importlib.util import find_spec
+from math import inf
 
 from cutline.data.schema import Request
 from cutline.data.vectors import is_a
 from cutline.engine.axis import Axis
 from cutline.errors import InputError
-from cutline.io.memory import free_memory, gigabytes
+from cutline.io.memory import gigabytes, limited_to
 from cutline.io.opening import open_table
 from cutline.io.reading import read_models
 from cutline.io.table import Table
+from cutline.limits import free_memory
 from cutline.stores.memory import MemoryStore
 from cutline.stores.store import Store
 
-SURELY_FITS = 1 << 23  # bytes on disk
+SURELY_FITS = 1 << 23  # bytes of plain text
 
 
 def opened(request: Request) -> Request:
@@ -30,7 +32,16 @@ def opened(request: Request) -> Request:
         raise InputError(
             "lazy_frame", "A lazy Polars frame is read into memory. Sink it to Parquet, and give the path."
         )
-    return replace(request, data=open_table(request.data, request.sheet, request.markers))
+    with limited_to(_limit_of(request)):
+        return replace(request, data=open_table(request.data, request.sheet, request.markers))
+
+
+def _limit_of(request: Request) -> float:
+    if request.memory_limit is None or find_spec("distributed") is None:
+        return inf
+    from cutline.stores.dask.workers import limit_in_bytes
+
+    return limit_in_bytes(request.memory_limit)
 
 
 def open_stores(request: Request) -> list[Store]:
@@ -56,7 +67,7 @@ def _reason_for_dask(request: Request) -> str | None:
         return "A Dask frame"
     if table.stored_bytes and _asks_for_dask(request):
         return "`memory_limit`" if request.scheduler is None else "`scheduler`"
-    if table.stored_bytes < SURELY_FITS:
+    if table.stored_bytes < SURELY_FITS and not table.is_packed:
         return None
     from cutline.stores.sizing import memory_needed
 

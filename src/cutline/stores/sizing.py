@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from cutline.data.schema import Request
 from cutline.errors import InputError
-from cutline.io.storage import DECOMPRESSORS, File
 from cutline.io.table import Table
 from cutline.io.tables.columnar import Columnar
 from cutline.io.tables.records import JsonLines
@@ -14,19 +13,10 @@ from cutline.io.text.delimited import Delimited
 
 BYTES_PER_ROW = 48  # the label and score as read, as one array each, and as sorted keys
 BYTES_PER_EXTRA_CELL = 40
-PROBE_BYTES = 1 << 22
 
 
 def files_of(table: Table) -> Sequence[Table]:
     return table.parts if isinstance(table, Several) else [table]
-
-
-def text_size(file: File) -> float:
-    """The size once decompressed, judged from the start."""
-    if file.compression is None:
-        return file.stamp[0]
-    with file.open(raw=True) as raw:
-        return len(DECOMPRESSORS[file.compression](raw).read(PROBE_BYTES)) * file.stamp[0] / raw.tell()
 
 
 def rows_and_text(table: Table) -> tuple[float, float]:
@@ -34,7 +24,7 @@ def rows_and_text(table: Table) -> tuple[float, float]:
     if isinstance(table, Columnar):
         return table.count_rows(), 0
     if isinstance(table, Delimited | JsonLines):
-        head, size = table.file.head(), text_size(table.file)
+        head, size = table.file.head(), table.file.likely_size()
         return size * (max(head.count(b"\n"), head.count(b"\r")) + 1) / len(head), size
     if not isinstance(table, Several):
         return 0, 0  # a workbook or a JSON document is loaded as it is opened
@@ -47,5 +37,5 @@ def rows_and_text(table: Table) -> tuple[float, float]:
 
 def memory_needed(table: Table, request: Request) -> float:
     rows, text = rows_and_text(table)
-    extras = sum(column is not None for column in (request.weights, request.counts, request.by))
+    extras = len(request.rivals) + sum(role not in ("label", "score") for role, _ in request.columns())
     return rows * (BYTES_PER_ROW + extras * BYTES_PER_EXTRA_CELL) + text

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Protocol, TypeVar
 
 from cutline.data.rows import Origin, Rows
@@ -18,7 +18,7 @@ class Store(Blocks, Protocol):
     counted: bool  # whether rows stand for several observations
     group_names: tuple[Any, ...]
 
-    def map_rows(self, function: Callable[[Rows], Result]) -> list[Result]:
+    def map_rows(self, function: Callable[[Rows], Result]) -> Iterable[Result]:
         """`function` of each part of the unsorted rows, in order. Group codes index `group_names` in every part."""
 
     def carrying(self, amounts: Mapping[str, Any]) -> Store:

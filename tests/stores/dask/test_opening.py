@@ -1,19 +1,26 @@
+import gzip
 import json
 import os
 import signal
 import socket
 import subprocess
 import sys
+import tempfile
+from dataclasses import replace
+from pathlib import Path
 
+import polars as pl
 import psutil
 import pytest
 
 import cutline
+from cutline.data.schema import Request
 from cutline.hosts.workspace import Workspace
 from cutline.stores import opening
 from cutline.stores.dask import workers
 from cutline.stores.dask.store import DaskStore
 from cutline.stores.memory import MemoryStore
+from cutline.stores.sizing import memory_needed
 
 
 @pytest.fixture
@@ -111,5 +118,38 @@ def test_ctrl_c_inside_a_task_leaves_the_cluster_working(path):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        ev.sample.store.map_rows(interrupted)
+        list(ev.sample.store.map_rows(interrupted))
     assert cutline.evaluate(data=path.read_bytes(), memory_limit="2GB").auc == pytest.approx(ev.auc, abs=1e-12)
+
+
+def test_threads_may_start_the_cluster_at_once(path):
+    code = (
+        "import cutline; from concurrent.futures import ThreadPoolExecutor; "
+        f"rows = lambda _: cutline.evaluate(data={str(path)!r}, memory_limit='2GB').rows; "
+        "print(*ThreadPoolExecutor(8).map(rows, range(8)))"
+    )
+    run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=120)
+    assert run.stdout.split() == ["20000"] * 8, run.stderr
+
+
+def test_every_score_counts_toward_the_memory_needed(path):
+    request = opening.opened(Request("label", "score", data=path))
+    alone, several = (memory_needed(request.data, replace(request, rivals=more)) for more in ([], ["w", "n", "amount"]))
+    assert several - alone > 3 * 24 * 20_000
+
+
+@pytest.mark.parametrize("name", ["a.parquet", "a.csv.gz"])
+def test_a_small_file_of_many_rows_goes_out_of_core(tmp_path, monkeypatch, name):
+    many = pl.DataFrame({"label": [0, 1], "score": [0.1, 0.9]}).sample(30_000, with_replacement=True, seed=0)
+    many.write_parquet(tmp_path / "a.parquet")
+    (tmp_path / "a.csv.gz").write_bytes(gzip.compress(many.write_csv().encode()))
+    monkeypatch.setattr(opening, "free_memory", lambda: 10**6)
+    assert isinstance(cutline.evaluate("label", "score", data=tmp_path / name).sample.store, DaskStore)
+
+
+def test_a_temporary_file_is_closed_before_it_is_opened_by_name(tmp_path, frame):
+    (path := tmp_path / "a.csv.gz").write_bytes(gzip.compress(frame.write_csv().encode(), 1))
+    ev = cutline.evaluate(data=path, memory_limit="2GB")
+    unpacked = set(Path(tempfile.gettempdir()).glob("cutline-*/cutline-*/*"))
+    assert ev.rows == frame.height and unpacked
+    assert not unpacked & {Path(each.path) for each in psutil.Process().open_files() if each.mode != "r"}

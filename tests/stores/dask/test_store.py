@@ -167,3 +167,34 @@ def test_a_worker_that_dies_midway_changes_nothing(tmp_path, frame, cluster):
 
     assert sum(large.sample.ranking.map(count_or_die)) == frame.height
     assert_same(figures(large), figures(small))
+
+
+def test_spellings_of_a_group_meet_across_pieces(tmp_path, frame, scale):
+    frame.write_parquet(tmp_path / "a.parquet")
+    frame.with_columns(pl.col("zone").str.to_uppercase()).write_parquet(tmp_path / "b.parquet")
+    large, small = both(tmp_path, scale, by="zone")
+    assert (list(large.groups), large.origin.warnings) == (["north", "south"], small.origin.warnings)
+    assert_same(large.at(0.5).by_group().to_dict(), small.at(0.5).by_group().to_dict())
+
+
+def test_with_many_groups_only_a_few_tallies_wait_at_a_time(tmp_path, frame):
+    frame.with_columns(zone=pl.int_range(pl.len()) % 3000).write_parquet(path := tmp_path / "a.parquet")
+    large, small = both(path, {"memory_limit": "1GB"}, by="zone")
+    assert_same(large.at(0.5).by_group().to_dict(), small.at(0.5).by_group().to_dict())
+    next(large.sample.store.map_rows(lambda rows: (tmp_path / f"{rows.scores[0]}.seen").touch()))
+    assert len(list(tmp_path.glob("*.seen"))) == 1
+
+
+@pytest.mark.parametrize(
+    ("lines", "words"), [("0,1,200,0.12\n1,0.9\n", "has 4 cells"), ('1,0.5,"\n' * 100, "look like rows")]
+)
+def test_misshapen_lines_are_refused_in_any_piece(tmp_path, lines, words):
+    (path := tmp_path / "a.csv").write_text("label,score,note\n" + "1,0.5,x\n" * 12_000 + lines + "0,0.1,x\n" * 99)
+    with pytest.raises(cutline.InputError, match=words):
+        cutline.evaluate("label", "score", data=path, memory_limit="2GB")
+
+
+def test_a_key_that_first_appears_late_in_one_of_several_files(tmp_path, frame):
+    frame.write_ndjson(tmp_path / "a.jsonl")
+    (tmp_path / "b.jsonl").write_text(frame.drop("label").write_ndjson() + frame.write_ndjson())
+    assert_same(*map(figures, both(tmp_path, {"memory_limit": "2GB"}, drop_missing=True)))

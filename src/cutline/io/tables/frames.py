@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from cutline.data.vectors import is_a, is_pandas, shared_index, unwrap
 from cutline.errors import InputError
 from cutline.io.table import SAMPLE_ROWS, Head, Table, as_text, column_names
-from cutline.wording import one_line
+from cutline.threads import refuse_fork
 
 if TYPE_CHECKING:
     import polars as pl
@@ -57,83 +57,20 @@ class Arrays(Table):
         return pl.DataFrame({name: cells for name, cells in columns.items() if len(cells) == len(positions)})
 
 
-class Query(Table):
-    """A Polars frame, eager or lazy."""
-
-    def __init__(self, frame: pl.DataFrame | pl.LazyFrame, identity: object = None) -> None:
-        self.identity = frame if identity is None else identity
-        names = frame.collect_schema().names()
-        self.columns = column_names(names)
-        renamed = {old: new for old, new in zip(names, self.columns, strict=True) if old != new}
-        self.frame = frame.rename(renamed) if renamed else frame.clone()
-
-    def collect(self, query: pl.LazyFrame) -> pl.DataFrame:
-        import polars as pl
-
-        try:
-            return query.collect()
-        except (pl.exceptions.PolarsError, OSError) as error:
-            raise InputError(
-                "query_failed", f"The query given as `data` failed: {one_line(error)}. Correct the query."
-            ) from error
-
-    def load(self, roles: Mapping[str, str]) -> dict[str, Any]:
-        import polars as pl
-
-        if isinstance(self.frame, pl.DataFrame):
-            return {name: self.frame[name] for name in roles}
-        return self.collect(self.frame.lazy().select(list(roles))).to_dict()
-
-    def sample(self) -> Head:
-        first = self.collect(self.frame.lazy().head(SAMPLE_ROWS))
-        return {column.name: as_text(column.to_list()) for column in first}
-
-    def details(self, positions: NDArray[np.intp]) -> pl.DataFrame:
-        return self.collect(rows_at(self.frame.lazy(), positions))
-
-
-class LazyQuery(Query):
-    """A join or a group-by may order its rows anew each time, so later runs are checked against the first."""
-
-    first_run: pl.DataFrame | None = None
-
-    def _run(self, names: list[str]) -> pl.DataFrame:
-        earlier = [] if self.first_run is None else self.first_run.columns
-        frame = self.collect(self.frame.lazy().select(list(dict.fromkeys([*earlier, *names]))))
-        if self.first_run is None:
-            self.first_run = frame
-        elif not frame.select(earlier).equals(self.first_run):
-            raise InputError(
-                "lazy_frame", "The lazy frame gave other rows, or another order, on its second run. Collect it first."
-            )
-        return frame
-
-    def load(self, roles: Mapping[str, str]) -> dict[str, Any]:
-        return self._run(list(roles)).to_dict()
-
-    def details(self, positions: NDArray[np.intp]) -> pl.DataFrame:
-        return self._run(self.columns).select(self.columns)[positions]
-
-
-def rows_at(query: pl.LazyFrame, positions: NDArray[np.intp]) -> pl.LazyFrame:
-    """Stream past the other rows, so that a wide file is never whole in memory."""
-    import polars as pl
-
-    number = "\0position"
-    wanted = pl.col(number).is_in(pl.Series(positions, dtype=pl.get_index_type()).implode())
-    return query.head(int(positions.max(initial=0)) + 1).with_row_index(number).filter(wanted).drop(number)
-
-
 def open_frame(data: Any) -> Table:
     is_record_array = isinstance(data, np.ndarray) and data.dtype.names
     if isinstance(data, Mapping) or is_a(data, "pandas", "DataFrame") or is_record_array:
         return Arrays(data)
-    if is_a(data, "polars", "DataFrame"):
+    import polars as pl
+
+    from cutline.io.tables.queries import LazyQuery, Query
+
+    if isinstance(data, pl.DataFrame):
         return Query(data)
-    if is_a(data, "polars", "LazyFrame"):
+    refuse_fork()
+    if isinstance(data, pl.LazyFrame):
         return LazyQuery(data)
     import narwhals as nw
-    import polars as pl
 
     frame = nw.from_native(data, pass_through=True)
     if isinstance(frame, nw.LazyFrame):

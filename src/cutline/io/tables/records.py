@@ -2,10 +2,12 @@
 
 import codecs
 import json
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from copy import copy
-from itertools import islice
+from functools import partial, reduce
+from itertools import islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -16,10 +18,14 @@ from cutline.errors import InputError
 from cutline.io.memory import require_memory
 from cutline.io.storage import File, as_utf8, is_utf8
 from cutline.io.table import SAMPLE_ROWS, Head, Table
-from cutline.io.tables.frames import Query, rows_at
+from cutline.io.tables.nesting import Path, at_path, leaves, named
+from cutline.io.tables.queries import Query, rows_at
+from cutline.io.text.regularity import line_starts
 from cutline.wording import quote
 
 GROWTH = 15  # from a document to its Python objects
+LONGEST_LINE = 1 << 26
+STEP_BYTES = 1 << 24
 DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
 
 
@@ -30,7 +36,8 @@ def open_json(file: File) -> Table:
         first, end = DECODER.raw_decode(text := text.lstrip())
         if isinstance(first, dict) and "\n" not in text[:end] and text[end:].lstrip().startswith("{"):
             return JsonLines(file)
-    return JsonDocument(file)
+    is_long_record = text.startswith("{") and "\n" not in text and re.search(r"\.(jsonl|ndjson)", file.name, re.I)
+    return JsonLines(file) if is_long_record else JsonDocument(file)
 
 
 def _text(value: Any) -> str | None:
@@ -41,9 +48,24 @@ def _frame(columns: Mapping[str, list[Any]]) -> pl.DataFrame:
     return pl.DataFrame({name: pl.Series(list(map(_text, cells)), dtype=pl.String) for name, cells in columns.items()})
 
 
-def _by_column(records: list[dict[str, Any]], names: list[str] | None = None) -> dict[str, list[Any]]:
-    names = names or list(dict.fromkeys(name for record in records for name in record))
-    return {name: [record.get(name) for record in records] for name in names}
+def _by_column(records: list[dict[str, Any]], paths: Mapping[str, Path] | None = None) -> dict[str, list[Any]]:
+    paths = paths or named(path for record in records for path in leaves(record))
+    return {name: at_path(records, path) for name, path in paths.items()}
+
+
+def _text_fields(paths: Iterable[Path]) -> dict[str, Any]:
+    below: dict[str, list[Path]] = {}
+    for path in paths:
+        below.setdefault(path[0], []).extend([path[1:]] if path[1:] else [])
+    return {key: pl.Struct(_text_fields(rest)) if rest else pl.String for key, rest in below.items()}
+
+
+def _field(record: pl.Expr, key: str) -> pl.Expr:
+    return record.struct.field(key)
+
+
+def _as_record(fields: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: _as_record(kind.to_schema()) if isinstance(kind, pl.Struct) else None for key, kind in fields.items()}
 
 
 def _parse(text: bytes, file: File, line: int) -> Any:
@@ -64,7 +86,7 @@ def _parse(text: bytes, file: File, line: int) -> Any:
 class JsonDocument(Query):
     def __init__(self, file: File) -> None:
         self.file = file
-        content = file.buffer()
+        content = file.buffer(GROWTH)
         require_memory(file.name, GROWTH * len(content))
         columns = _columns_in(_parse(as_utf8(bytes(content), file.name), file, 1))
         if not columns or len({len(cells) for cells in columns.values()}) > 1:
@@ -106,63 +128,91 @@ class JsonLines(Table):
 
     span: tuple[int, int] | None = None
     first_line = 1
+    has_looked = False
 
     def __init__(self, file: File) -> None:
         self.file = file
         head = file.head()
         self.is_utf8 = is_utf8(head)
         self.is_plain = self.is_utf8 and not head.startswith(codecs.BOM_UTF8)
-        self.first = _frame(_by_column([record for _, record in islice(self._records(), SAMPLE_ROWS)]))
-        self.columns = self.first.columns
+        records = [record for _, record in islice(self._records(), SAMPLE_ROWS)]
+        self.paths = named(path for record in records for path in leaves(record))
+        self.first, self.columns = _frame(_by_column(records, self.paths)), list(self.paths)
+
+    def look_further(self) -> None:
+        if self.has_looked:
+            return
+        text = self.file.buffer() if self.is_plain else self._text()
+        paths, line = dict.fromkeys(self.paths.values()), 1
+        for start, stop in pairwise(line_starts(text, 0, len(text), STEP_BYTES)):
+            part = text[start:stop]
+            try:
+                records = [_as_record(pl.scan_ndjson(part, infer_schema_length=None).collect_schema())]
+            except pl.exceptions.PolarsError:
+                records = [record for _, record in self._records(enumerate(part.split(b"\n"), line))]
+            paths |= dict.fromkeys(path for record in records for path in leaves(record))
+            line += part.count(b"\n")
+        self.paths, self.has_looked = self.paths | named(paths), True
+        self.columns = list(self.paths)
 
     def _lines(self) -> Iterator[tuple[int, bytes]]:
-        """The numbered lines that are not blank."""
         with self.file.open() as stream:
-            lines = stream if self.is_utf8 and self.span is None else self._source().split(b"\n")
+            is_whole = self.is_utf8 and self.span is None
+            lines = iter(partial(stream.readline, LONGEST_LINE), b"") if is_whole else self._own_text().split(b"\n")
             for number, line in enumerate(lines, self.first_line):
-                if line.strip():
-                    yield number, as_utf8(line, self.file.name)
+                if len(line) >= LONGEST_LINE:
+                    message = f"Line {number} of {self.file.name} is over 64 MB long. Give one record on each line."
+                    raise InputError("too_large", message)
+                yield number, line
 
     def lines_between(self, span: tuple[int, int], first_line: int) -> "JsonLines":
         part = copy(self)
         part.span, part.first_line, part.first = span, first_line, self.first.clear()
         return part
 
-    def _records(self) -> Iterator[tuple[int, dict[str, Any]]]:
-        for number, line in self._lines():
-            record = _parse(line.rstrip(), self.file, number)
+    def _records(self, lines: Iterable[tuple[int, bytes]] | None = None) -> Iterator[tuple[int, dict[str, Any]]]:
+        for number, line in (pair for pair in lines or self._lines() if pair[1].strip()):
+            record = _parse(as_utf8(line, self.file.name).rstrip(), self.file, number)
             if not isinstance(record, dict):
                 raise InputError(
                     "not_a_table", f"Line {number} of {self.file.name} is not a JSON object. Give one on each line."
                 )
             yield number, record
 
-    def _source(self) -> Any:
-        if self.span is not None:
-            return self.file.buffer()[slice(*self.span)].removeprefix(codecs.BOM_UTF8)
-        if self.is_plain and not set("*?[") & set(self.file.path or ""):
-            return self.file.for_polars()
+    def _text(self) -> bytes:
         return as_utf8(bytes(self.file.buffer()), self.file.name).removeprefix(codecs.BOM_UTF8)
 
+    def _own_text(self) -> bytes:
+        if self.span is None:
+            return self._text()
+        return self.file.buffer()[slice(*self.span)].removeprefix(codecs.BOM_UTF8)
+
     def _read(self, names: list[str], positions: NDArray[np.intp] | None = None) -> pl.DataFrame:
-        query = pl.scan_ndjson(self._source(), schema=dict.fromkeys(names, pl.String))
+        paths = {name: self.paths[name] for name in names}
+        in_place = self.span is None and self.is_plain and not set("*?[") & set(self.file.path or "")
+        source = self.file.for_polars() if in_place else self._own_text()
+        fields = _text_fields(paths.values())
+        columns = (reduce(_field, path[1:], pl.nth(list(fields).index(path[0]))) for path in paths.values())
+        query = pl.scan_ndjson(source, schema=fields).select(map(pl.Expr.alias, columns, names))
         try:
             return (query if positions is None else rows_at(query, positions)).collect()
         except pl.exceptions.PolarsError:
             # Python's parser names the line, and takes the NaN that Python itself writes.
             records, batches = self._records(), []
             while batch := [record for _, record in islice(records, 50_000)]:
-                batches.append(_frame(_by_column(batch, names)))
+                batches.append(_frame(_by_column(batch, paths)))
             return pl.concat(batches) if positions is None else pl.concat(batches)[positions]
 
     def load(self, roles: Mapping[str, str]) -> dict[str, Any]:
         return self._read(list(roles)).to_dict()
 
     def sample(self) -> Head:
-        return self.first.fill_null("").to_dict(as_series=False)
+        first = self.first.fill_null("").to_dict(as_series=False)
+        return {name: first.get(name, [""] * self.first.height) for name in self.columns}
 
     def details(self, positions: NDArray[np.intp]) -> pl.DataFrame:
         return self._read(self.columns, positions)
 
     def place(self, position: int) -> str:
-        return f"line {next(islice(self._lines(), position, None))[0]} of {self.file.name}"
+        numbers = (number for number, line in self._lines() if line.strip())
+        return f"line {next(islice(numbers, position, None))} of {self.file.name}"

@@ -7,19 +7,20 @@ from cutline.errors import BLANK, InputError
 from cutline.io.memory import require_memory
 from cutline.io.storage import File
 from cutline.io.table import SheetChoice
-from cutline.io.tables.frames import Query
+from cutline.io.tables.queries import Query
 from cutline.io.text.layout import ROWS_STUDIED, find_layout, is_numeral, refuse_total
 from cutline.wording import listing, one_line, quote
 
-GROWTH = 30  # from a compressed workbook to its cells
+GROWTH = 5  # from a sheet as it is stored to its cells
 
 
 class Sheet(Query):
     def __init__(self, file: File, sheet: str | int | None, markers: tuple[str, ...]) -> None:
         self.file = file
-        require_memory(file.name, GROWTH * file.stamp[0])
+        content = bytes(file.buffer(GROWTH))
+        require_memory(file.name, GROWTH * max(File(file.name, content).members().values(), default=len(content)))
         try:
-            book = fastexcel.read_excel(bytes(file.buffer()))
+            book = fastexcel.read_excel(content)
             self.sheets = tuple(book.sheet_names)
             self.sheet = self._only_table(book) if sheet is None else self._named(sheet)
             grid = _exact_text(book, self.sheet)

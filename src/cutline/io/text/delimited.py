@@ -21,9 +21,10 @@ from cutline.data.schema import CATEGORICAL_ROLES
 from cutline.errors import InputError
 from cutline.io.storage import HEAD_BYTES, Buffer, File, as_utf8, is_utf8
 from cutline.io.table import Head, Table
-from cutline.io.tables.frames import rows_at
-from cutline.io.text.dialect import Dialect, SwallowedRows, find_dialect, split_rows
+from cutline.io.tables.queries import rows_at
+from cutline.io.text.dialect import Dialect, find_dialect, split_rows
 from cutline.io.text.layout import INTEGER, ROWS_STUDIED, is_filler, refuse_total
+from cutline.io.text.quotes import QUOTING, RowShape
 from cutline.io.text.regularity import count_regular_lines, ends_inside_quotes
 from cutline.wording import counted, quote
 
@@ -35,7 +36,6 @@ BATCH_ROWS = 100_000
 TAIL_BYTES = 1 << 16
 PLAIN_FLOAT = re.compile(r"[-+]?\d*\.?\d*(e[-+]?\d+)?", re.ASCII | re.IGNORECASE)
 COULD_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
-QUOTING = 'Put quotes round any cell that holds one, and write that one as "".'
 BACKSLASHES = """The file writes a quote in a cell as \\". Write it as "", which in Spark is the option escape='"'."""
 
 
@@ -84,7 +84,7 @@ class Delimited(Table):
         filled = len(tail.rstrip(b" \t\r\n" + self.dialect.separator.encode()))
         stop = len(buffer) - len(tail) + (tail.find(b"\n", filled) + 1 or len(tail)) if filled else len(buffer)
         last_line = tail[:filled].rpartition(b"\n")[2].rpartition(b"\r")[2].decode(errors="replace")
-        for _, last_row in split_rows([last_line], self.dialect.separator, strict=False):
+        for _, _, last_row in split_rows([last_line], self.dialect.separator, strict=False):
             refuse_total(last_row, self.dialect.first_rows, self.file.name)
         return buffer, min(start, stop), stop
 
@@ -154,22 +154,18 @@ class Delimited(Table):
         """Each row of data, with the number of lines of data before it."""
         buffer, start, stop = self.content()
         lines = io.TextIOWrapper(io.BytesIO(as_utf8(buffer[start:stop], self.file.name)), "utf-8", "replace", "")
-        width, before = len(self.columns), -1
+        width, first_line, before = len(self.columns), self.dialect.first_line, -1
+        shape = RowShape(self.dialect.first_rows, width, self.dialect.separator, self.markers)
         try:
-            for before, row in split_rows(lines, self.dialect.separator, strict=True):
+            for before, after, row in split_rows(lines, self.dialect.separator, strict=True):
+                if after > before + 1:
+                    shape.refuse_hidden_rows(row, first_line + before, first_line + after - 1, self.file.name)
                 if len(row) == width and row[0][:1].isalnum():
                     yield before, row
                 elif not is_filler(row):
                     if len(row) != width:
                         raise self._ragged(before, row)
                     yield before, row
-        except SwallowedRows as error:
-            first, last = error.args
-            raise InputError(
-                "stray_quote",
-                f"A quote at {self._line(first)} is not closed until line {self.dialect.first_line + last}, yet each "
-                f"of those lines looks like a row. {QUOTING}",
-            ) from error
         except csv.Error as error:
             remedy = BACKSLASHES if buffer.find(b'\\"', start, stop) >= 0 else f"{QUOTING} Or the file is truncated."
             raise InputError(

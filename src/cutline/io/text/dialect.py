@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from cutline.errors import InputError
 from cutline.io.table import SAMPLE_ROWS
-from cutline.io.text.layout import ROWS_STUDIED, Layout, find_layout, is_filler, is_numeral
+from cutline.io.text.layout import ROWS_STUDIED, Layout, find_layout, is_filler
+from cutline.io.text.quotes import RowShape
 
 SEPARATORS = ",;\t|"
 LINES_SNIFFED = 40
@@ -28,28 +29,13 @@ class Dialect(NamedTuple):
     suits_polars: bool
 
 
-class SwallowedRows(Exception):
-    """Two stray quotes made one cell of the lines between them. It holds the first and last line, from 0."""
-
-
-def _is_several_rows(row: list[str], separator: str) -> bool:
-    """Whether each line of a row would be a whole row by itself, with numbers wherever the row has them."""
-    numeric = [index for index, cell in enumerate(row) if is_numeral(cell)]
-    lines = [line.split(separator) for line in re.split(r"[\r\n]+", separator.join(row))]
-    if not numeric or (separator == "," and len(lines) == 2 and "\n" in row[-1]):
-        return False  # one line of prose at the end of a row, such as $1,000,000, can look like a row by chance
-    return all(len(cells) == len(row) and all(is_numeral(cells[index]) for index in numeric) for cells in lines)
-
-
-def split_rows(lines: Iterable[str], separator: str, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
-    """Each row, with the number of lines before it."""
+def split_rows(lines: Iterable[str], separator: str, *, strict: bool) -> Iterator[tuple[int, int, list[str]]]:
+    """Each row, with the number of lines before its start and before its end."""
     csv.field_size_limit(max(csv.field_size_limit(), 2**31 - 1))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
     before = 0
     for row in reader:
-        if strict and reader.line_num > before + 1 and _is_several_rows(row, separator):
-            raise SwallowedRows(before, reader.line_num - 1)
-        yield before, row
+        yield before, reader.line_num, row
         before = reader.line_num
 
 
@@ -61,7 +47,7 @@ def find_dialect(head: bytes, is_whole: bool, name: str, markers: Sequence[str])
     if not is_whole or len(lines) == 2 * SAMPLE_ROWS:
         numbered.pop()
     # With spaces for separators, the # before NumPy's header would be a cell of its own.
-    rows = [["# " + row[1], *row[2:]] if separator == " " and row[:-1][:1] == ["#"] else row for _, row in numbered]
+    rows = [["# " + row[1], *row[2:]] if separator == " " and row[:-1][:1] == ["#"] else row for *_, row in numbered]
     row_names = separator != "," or all(line.startswith('"') for line in lines[:3])
     layout = find_layout(rows, markers, row_names=row_names)
     if layout is None:
@@ -69,6 +55,8 @@ def find_dialect(head: bytes, is_whole: bool, name: str, markers: Sequence[str])
     start = next((n for n in range(layout.first_row, len(rows)) if not is_filler(rows[n])), None)
     skipped = len(lines) if start is None else numbered[start][0]
     first_rows = [row for row in rows[layout.first_row :] if not is_filler(row)][:SAMPLE_ROWS]
+    for before, after, row in (each for each in numbered[: layout.first_row] if each[1] > each[0] + 1):
+        RowShape(first_rows, len(layout.columns), separator, markers).refuse_hidden_rows(row, before + 1, after, name)
     preamble = (codecs.BOM_UTF8 if head.startswith(codecs.BOM_UTF8) else b"") + "".join(lines[:skipped]).encode()
     marks = {found[1] for row in first_rows[:20] for cell in row if (found := DECIMAL_MARK.fullmatch(cell))}
     comma_locale = separator != "," and ("," in marks or (separator == ";" and not marks))

@@ -1,6 +1,6 @@
 """Files or a Dask frame, as pieces that tasks read."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from typing import Any
 
@@ -40,15 +40,24 @@ class Feed:
 
     @cached_property
     def _pieces(self) -> list[Piece]:
-        return cut_into_pieces(self.table, self.workers.scratch_file if self.workers.is_embedded else None)
+        return cut_into_pieces(self.table, self.workers.scratch_path if self.workers.is_embedded else None)
 
     def map(self, function: Callable[[int, Any], Any], orders: Orders) -> list[Any]:
         """Futures of `function(number, piece)`. A piece is read again each time, so that none has to be kept."""
+        return [future for batch in self.map_in_turn(function, orders, None) for future in batch]
+
+    def map_in_turn(self, function: Callable[[int, Any], Any], orders: Orders, size: int | None) -> Iterator[list[Any]]:
+        """The same in batches, each of which starts only when it is asked for."""
         if not isinstance(self.table, DaskHead):
-            return self.workers.submit(call, [partial(function, *numbered) for numbered in enumerate(self._pieces)])
+            tasks = [partial(function, *numbered) for numbered in enumerate(self._pieces)]
+            for start in range(0, len(tasks), size := size or len(tasks) or 1):
+                yield self.workers.submit(call, tasks[start : start + size])
+            return
         frame, needed = self.table.frame, {name for _, name in orders.schema.columns()} | set(orders.amounts.values())
         needed |= {*orders.suspects.predictions, *orders.suspects.others} if orders.suspects else set()
         columns = [own for own, name in zip(frame.columns, self.table.columns, strict=True) if name in needed]
-        partitions = enumerate(frame[columns].to_delayed())
-        with explained():
-            return self.workers.client.compute([delayed(partial(call, function, n))(part) for n, part in partitions])
+        parts = [delayed(partial(call, function, n))(part) for n, part in enumerate(frame[columns].to_delayed())]
+        for start in range(0, len(parts), size := size or len(parts)):
+            with explained():
+                futures = self.workers.client.compute(parts[start : start + size])
+            yield futures

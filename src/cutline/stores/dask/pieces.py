@@ -1,6 +1,5 @@
 """Cut files into pieces that one task can read. The cuts depend on the data alone, never on the workers."""
 
-import shutil
 from collections.abc import Callable, Iterator
 from copy import copy
 from functools import partial
@@ -8,6 +7,7 @@ from typing import IO, NamedTuple
 
 from cutline.errors import InputError
 from cutline.io.memory import gigabytes
+from cutline.io.scratch import disk_errors
 from cutline.io.storage import File
 from cutline.io.table import Table
 from cutline.io.tables.columnar import Columnar
@@ -15,7 +15,6 @@ from cutline.io.tables.records import JsonLines
 from cutline.io.tables.several import Several
 from cutline.io.text.delimited import Delimited
 from cutline.progress import track
-from cutline.stores.dask.spill import disk_errors
 from cutline.stores.sizing import files_of, rows_and_text
 
 PIECE_ROWS = 1 << 22
@@ -24,7 +23,7 @@ LONGEST_CELL = 1 << 20
 LARGEST_WHOLE = 4  # pieces' worth of text that cannot be cut
 
 Opener = Callable[[], Table]
-Scratch = Callable[[], IO[bytes]]
+NewPath = Callable[[], str]
 
 
 class Piece(NamedTuple):
@@ -43,8 +42,8 @@ class Piece(NamedTuple):
         return table
 
 
-def cut_into_pieces(table: Table, scratch: Scratch | None) -> list[Piece]:
-    """`scratch` makes a temporary file that the workers can read, if there is such a thing."""
+def cut_into_pieces(table: Table, scratch: NewPath | None) -> list[Piece]:
+    """`scratch` names a temporary file that the workers can read, if there is such a thing."""
     pieces: list[Piece] = []
     room, files = 0.0, files_of(table)
     for part in track(files, "Opening", len(files)):
@@ -57,7 +56,7 @@ def cut_into_pieces(table: Table, scratch: Scratch | None) -> list[Piece]:
     return pieces
 
 
-def _cut(table: Table, scratch: Scratch | None) -> Iterator[tuple[Opener, float]]:
+def _cut(table: Table, scratch: NewPath | None) -> Iterator[tuple[Opener, float]]:
     """Openers, each with the share of a piece that it fills."""
     rows, size = rows_and_text(table)
     share = max(rows / PIECE_ROWS, size / PIECE_BYTES)
@@ -67,7 +66,7 @@ def _cut(table: Table, scratch: Scratch | None) -> Iterator[tuple[Opener, float]
         file = _unpacked(table.parts[0], scratch)
         for start in range(0, int(rows), PIECE_ROWS):
             stop = min(start + PIECE_ROWS, int(rows))
-            opener = partial(Columnar, table.kind, [file], table.partitioned, slice(start, stop))
+            opener = partial(Columnar, table.kind, [file], slice(start, stop))
             yield opener, (stop - start) / PIECE_ROWS
         return
     if share > 1 and isinstance(table, Delimited | JsonLines):
@@ -89,14 +88,13 @@ def _is_plain(file: File) -> bool:
     return file.path is not None and file.compression is None
 
 
-def _unpacked(file: File, scratch: Scratch | None) -> File:
+def _unpacked(file: File, scratch: NewPath | None) -> File:
     if scratch is None or _is_plain(file):
         return file
-    target = scratch()
-    with file.open() as stream, disk_errors():
-        shutil.copyfileobj(stream, target)
-        target.flush()
-    plain = File(target.name)
+    with disk_errors(), open(path := scratch(), "wb") as target:
+        for step, _ in file.unpacking() if file.compression else [(file.head(-1), 0)]:
+            target.write(step)
+    plain = File(path, None, file.partition)
     plain.name = file.name
     return plain
 

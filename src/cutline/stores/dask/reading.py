@@ -1,5 +1,6 @@
 """What a worker does with one piece of the data: the checks of `cutline.data`, then the engine's sort."""
 
+import pickle
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
@@ -17,7 +18,7 @@ from cutline.io.reading import as_rows, load_columns
 from cutline.io.tables.frames import Arrays
 from cutline.stores.dask.pieces import Piece
 from cutline.stores.dask.shuffle import collapse_ties, sample_keys
-from cutline.stores.dask.spill import Held, SpillFile, hold
+from cutline.stores.dask.spill import Held, Spilled, SpillFile, hold
 
 ROWS_AT_ONCE = 1 << 18
 
@@ -39,7 +40,6 @@ class Digest(NamedTuple):
 
     findings: Findings
     score_type: np.dtype[Any]
-    group_values: list[Any]
     keys: Array  # evenly spaced
     spreads: Spreads
 
@@ -49,6 +49,7 @@ class Run(NamedTuple):
 
     held: Held
     digest: Digest
+    group_values: Any  # pickled and held like the block, because every piece may list a million
 
 
 class Partition(Arrays):
@@ -81,7 +82,13 @@ def sort_piece(orders: Orders, file: SpillFile | None, number: int, piece: Any) 
     amounts = {measure: rows.others.numbers(column) for measure, column in orders.amounts.items()}
     axis = Axis(rows.scores.dtype, orders.schema.lower_is_positive)
     block = collapse_ties(sort_rows(rows, axis, measure_columns(rows, amounts)))
-    return Run(hold(block, file), Digest(findings, axis.score_type, group_values, sample_keys(block), spreads))
+    pickled = np.frombuffer(pickle.dumps(group_values), np.uint8)
+    digest = Digest(findings, axis.score_type, sample_keys(block), spreads)
+    return Run(hold(block, file), digest, pickled if file is None else file.put(pickled))
+
+
+def group_values_of(run: Run) -> list[Any]:
+    return pickle.loads(run.group_values.load() if isinstance(run.group_values, Spilled) else run.group_values)
 
 
 def map_piece(orders: Orders, function: Callable[[Rows], Any], number: int, piece: Any) -> list[Any]:

@@ -6,28 +6,15 @@ import pickle
 import tempfile
 import threading
 import weakref
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 from cutline.engine.blocks import Block
-from cutline.errors import InputError
+from cutline.io.scratch import disk_errors
 
 ALIGNMENT = 64
 
 _open_files: "weakref.WeakValueDictionary[str, SpillFile]" = weakref.WeakValueDictionary()
-
-
-@contextmanager
-def disk_errors() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(
-            "unwritable",
-            f"Cannot write temporary data to {tempfile.gettempdir()}: {error.strerror or error}. "
-            "Free some space, or set TMPDIR to a folder on a larger disk.",
-        ) from error
 
 
 class SpillFile:
@@ -43,7 +30,7 @@ class SpillFile:
     def __reduce__(self) -> tuple[object, ...]:
         return _find, (self._key,)
 
-    def put(self, block: Block) -> "Spilled":
+    def put(self, block: object) -> "Spilled":
         buffers: list[pickle.PickleBuffer] = []
         outline = pickle.dumps(block, 5, buffer_callback=buffers.append)
         spans = []
@@ -74,7 +61,7 @@ class Spilled:
     outline: bytes
     spans: list[tuple[int, int]]
 
-    def load(self) -> Block:
+    def load(self) -> Any:
         """Its arrays map the file, and take memory only while they are in use."""
         view = self.file.view(self.start, max((at + size for at, size in self.spans if size), default=0))
         return pickle.loads(self.outline, buffers=[view[at : at + size] for at, size in self.spans])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import compress, groupby
@@ -12,7 +12,7 @@ from typing import Any, NoReturn, TypeVar
 import numpy as np
 
 from cutline.data.checks import combine, conclude
-from cutline.data.groups import sorted_names
+from cutline.data.groups import name_groups
 from cutline.data.rows import Origin, Rows
 from cutline.data.schema import Request, Schema
 from cutline.engine.axis import Array, Axis
@@ -26,12 +26,14 @@ from cutline.io.table import Table
 from cutline.progress import track
 from cutline.stores.dask import shuffle
 from cutline.stores.dask.feed import Feed
-from cutline.stores.dask.reading import Digest, Orders, Run, map_piece, sort_piece
+from cutline.stores.dask.reading import Digest, Orders, Run, group_values_of, map_piece, sort_piece
 from cutline.stores.dask.spill import SpillFile, loaded
-from cutline.stores.dask.workers import call, find_workers
+from cutline.stores.dask.workers import Workers, call, find_workers
 from cutline.threads import run_all
 
 Result = TypeVar("Result")
+
+MANY_GROUPS = 1000
 
 
 class Runs:
@@ -42,6 +44,10 @@ class Runs:
         self.file = workers.spill_file()
         self.futures = feed.map(partial(sort_piece, orders, self.file), orders)
         self.digests: list[Digest] = workers.gather(workers.submit(attrgetter("digest"), self.futures), "Reading")
+
+    def group_values(self, workers: Workers) -> Iterator[Any]:
+        for future in track(self.futures, "Grouping", len(self.futures)):
+            yield from workers.gather(workers.submit(group_values_of, [future]), "Grouping")[0]
 
 
 def start_stores(request: Request) -> list[DaskStore]:
@@ -67,7 +73,8 @@ def _start(feed: Feed, schema: Schema, found: list[str]) -> DaskStore:
         judge(merged(digest.spreads for digest in runs.digests), orders.suspects, schema, origin, found)
 
     types = {digest.score_type for digest in runs.digests if digest.findings.kept}
-    names = sorted_names(value for digest in runs.digests for value in digest.group_values)
+    names, warnings = name_groups(runs.group_values(feed.workers) if schema.name_of("by") else ())
+    origin.warnings += warnings
     orders = replace(orders, score_type=np.result_type(*types), group_names=names, suspects=None)
     if len(types) > 1:  # one piece of a text file may hold only whole numbers
         runs = Runs(feed, orders)
@@ -127,9 +134,12 @@ class DaskStore:
             results = self._workers.gather(self._workers.submit(call, tasks, ranges), "Counting")
         return [result for batch in results for result in batch]
 
-    def map_rows(self, function: Callable[[Rows], Result]) -> list[Result]:
-        futures = self._feed.map(partial(map_piece, self._orders, function), self._orders)
-        return [result for results in self._workers.gather(futures, "Reading") for result in results]
+    def map_rows(self, function: Callable[[Rows], Result]) -> Iterator[Result]:
+        # A result is as long as the list of groups, so with many of those only a few results may wait at a time.
+        size = self._workers.threads if len(self.group_names) > MANY_GROUPS else None
+        for futures in self._feed.map_in_turn(partial(map_piece, self._orders, function), self._orders, size):
+            for results in self._workers.gather(futures, "Reading"):
+                yield from results
 
     def carrying(self, amounts: Mapping[str, Any]) -> DaskStore:
         if amounts.keys() <= self._orders.amounts.keys():

@@ -2,14 +2,16 @@
 
 import atexit
 import logging
+import os
 import tempfile
+import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from importlib.metadata import version
-from typing import IO, Any
+from typing import Any
 
 import dask
 import distributed
@@ -18,10 +20,11 @@ from distributed.client import ClosedClientError
 from distributed.comm.core import CommClosedError
 
 from cutline.errors import InputError
-from cutline.io.memory import free_memory
+from cutline.io.scratch import Scratch, disk_errors
+from cutline.limits import free_memory
 from cutline.progress import track
-from cutline.stores.dask.spill import SpillFile, disk_errors
-from cutline.threads import CORES
+from cutline.stores.dask.spill import SpillFile
+from cutline.threads import CORES, refuse_fork
 from cutline.wording import listing, one_line, quote
 
 # mypy: allow-untyped-calls
@@ -39,6 +42,8 @@ EMBEDDED = {
 }
 
 _clients: dict[str, Any] = {}
+_starting = threading.Lock()  # Dask's start-up, and its settings, belong to the whole process
+_filtering = threading.Lock()  # and so do the filters of warnings
 
 
 class Workers:
@@ -46,22 +51,26 @@ class Workers:
 
     def __init__(self, client: Any, folder: str | None = None) -> None:
         self.client, self._folder = client, folder
-        self._scratch_files: list[IO[bytes]] = []
+        self._process, self._scratch = os.getpid(), Scratch(folder)
 
     @property
     def is_embedded(self) -> bool:
         return self._folder is not None
 
+    @property
+    def threads(self) -> int:
+        with explained():
+            return max(sum(self.client.nthreads().values()), 1)
+
     def spill_file(self) -> SpillFile | None:
         return SpillFile() if self.is_embedded else None
 
-    def scratch_file(self) -> IO[bytes]:
-        with disk_errors():
-            self._scratch_files.append(tempfile.NamedTemporaryFile(dir=self._folder))  # noqa: SIM115 - kept open
-        return self._scratch_files[-1]
+    def scratch_path(self) -> str:
+        return self._scratch.new_path()
 
     def submit(self, function: Callable[..., Any], *columns: Sequence[Any]) -> list[Any]:
-        with explained(), warnings.catch_warnings():
+        refuse_fork(self._process)
+        with explained(), _filtering, warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")  # a workbook can only travel whole
             return list(self.client.map(function, *columns, pure=False))
 
@@ -110,15 +119,17 @@ def explained() -> Iterator[None]:
 
 def find_workers(memory_limit: str | int | None, scheduler: str | None, *, for_frame: bool) -> Workers:
     if scheduler is not None:
-        return Workers(_connect(str(scheduler)))
+        with _starting:
+            return Workers(_connect(str(scheduler)))
     if for_frame and memory_limit is None:
         with suppress(ValueError):
             return Workers(distributed.default_client())
-    limit = max(free_memory() // 2, LIBRARY_BYTES + THREAD_BYTES) if memory_limit is None else _bytes(memory_limit)
-    return Workers(*_embedded(min(CORES, (limit - LIBRARY_BYTES) // THREAD_BYTES)))
+    limit = free_memory() // 2 if memory_limit is None else limit_in_bytes(memory_limit)
+    with _starting:
+        return Workers(*_embedded(min(CORES, max((limit - LIBRARY_BYTES) // THREAD_BYTES, 1)), os.getpid()))
 
 
-def _bytes(limit: str | int) -> int:
+def limit_in_bytes(limit: str | int) -> int:
     with suppress(ValueError, OverflowError, TypeError, AttributeError):
         if (size := parse_bytes(limit)) >= LIBRARY_BYTES + THREAD_BYTES:
             return size
@@ -154,7 +165,7 @@ def _connect(address: str) -> Any:
 
 
 @cache
-def _embedded(threads: int) -> tuple[Any, str]:
+def _embedded(threads: int, _process: int) -> tuple[Any, str]:
     """Threads in this process, which start quickly and cannot outlive it. It is kept until the process ends."""
     cleanup = ExitStack()
     atexit.register(cleanup.close)
