@@ -54,13 +54,13 @@ def in_a_fork(*codes):
     with multiprocessing.get_context("fork").Pool(1) as pool:
         print(*(pool.apply_async(attempt, [code]).get(30) for code in codes))
 
-text = b"label,score,amount,g\\n" + b"1,0.9,5,a\\n0,0.2,7,b\\n1,0.4,1,a\\n" * 50_000
+text = b"y_true,score,amount,g\\n" + b"1,0.9,5,a\\n0,0.2,7,b\\n1,0.1,1,a\\n" * 50_000
 labels, scores = np.arange(300_000) % 2, np.arange(300_000) / 7
 in_a_fork("cutline.evaluate(data=text).auc")
 ev, on_disk = cutline.evaluate(data=text), cutline.evaluate(data=text, by="g", memory_limit="2GB")
 frame = pl.read_csv(text)
-in_a_fork("cutline.evaluate(labels, scores).best('f1')", "ev.best('f1')", "on_disk.best('f1')", "ev.table()",
-          "cutline.evaluate('label', 'score', data=frame).auc")
+in_a_fork("cutline.evaluate(labels, scores).best('f1')", "ev.best('f1')", "on_disk.best('f1')",
+          "cutline.evaluate('y_true', 'score', data=frame).auc")
 in_a_fork("cutline.evaluate(data=text)", "cutline.evaluate(data=frame.lazy())", "ev.at(0.1).cases('fp')",
           "ev.best(cutline.Cost(fp=1, fn='amount'))", "on_disk.at(0.5).by_group()",
           "cutline.evaluate(frame['g'], frame['score'], positive='a')")

@@ -37,7 +37,7 @@ ODD = {
 @pytest.mark.parametrize("write", [pyarrow.parquet.write_table, pyarrow.feather.write_feather])
 @pytest.mark.parametrize("kind", ODD)
 def test_an_unused_column_is_no_obstacle(tmp_path, capfd, kind, write):
-    write(pa.table({"label": [0, 1, 1], "score": [0.1, 0.9, 0.4], "x": ODD[kind]}), path := tmp_path / "a")
+    write(pa.table({"label": [0, 1, 1], "score": [0.5, 0.9, 0.4], "x": ODD[kind]}), path := tmp_path / "a")
     rows = read(Request(data=path))
     assert [row["score"] for row in rows.others.details(np.arange(3)).to_dicts()] == rows.scores.tolist()
     assert capfd.readouterr().err == ""
