@@ -69,4 +69,4 @@ in_a_fork("cutline.evaluate(data=text)", "cutline.evaluate(data=frame.lazy())", 
 
 def test_a_forked_process_answers_or_says_what_to_do():
     run = subprocess.run([sys.executable, "-c", FORKING], capture_output=True, text=True, timeout=120)
-    assert run.stdout.split() == ["answered"] * 6 + ["forked_process"] * 6, run.stderr
+    assert run.stdout.split() == ["answered"] * 5 + ["forked_process"] * 6, run.stderr

@@ -36,7 +36,7 @@ def test_the_count_agrees_with_the_csv_module():
     cells = ["a", "", "1"] * 4 + ['"a,b"', '"a""b,"', '"', '5"', "a,b", '"a\nb"', 'x"y,z"', '""']
     for _ in range(3000):
         rows = [",".join(rng.choices(cells, k=rng.choice([3] * 8 + [2, 4]))) for _ in range(3)]
-        text = rng.choice(["\n", "\r\n"]).join(rows) + rng.choice(["", "\n"])
+        text = rng.choice(["\n", "\r\n"]).join([f"{'x' * rng.randrange(130)},,", *rows]) + rng.choice(["", "\n"])
         if (lines := count_regular_lines(text.encode(), 0, len(text), ",", 3)) is not None:
             assert [len(row) for row in csv.reader(io.StringIO(text, newline=""))] == [3] * lines, text
             proved += 1

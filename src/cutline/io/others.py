@@ -18,6 +18,7 @@ from cutline.errors import InputError
 from cutline.io.names import find_column
 from cutline.io.table import Table, as_text
 from cutline.io.tables.frames import Arrays
+from cutline.threads import refuse_fork
 from cutline.wording import quote, subject
 
 if TYPE_CHECKING:
@@ -67,6 +68,8 @@ class Others:
         name = find_column(self.table, column, None)
         if name not in self._loaded:
             self._check_order()
+            if self.table.source:
+                refuse_fork()
             values = self.table.load({name: "cost"})[name]
             self._loaded[name] = self._checked(values, self.table.context("cost", name))
         return self._loaded[name]
@@ -89,6 +92,7 @@ class Others:
     def details(self, positions: NDArray[np.intp]) -> pl.DataFrame:
         import polars as pl
 
+        refuse_fork()
         original = np.asarray(positions, np.intp) if self.kept is None else np.flatnonzero(self.kept)[positions]
         if self.table is None:
             return pl.DataFrame({"position": original})

@@ -91,7 +91,8 @@ def find_suspects(table: Table, schema: Schema, scores: NDArray[Any] | None = No
     classes = profiles[label].labels if (label := schema.name_of("label")) else {}
     predictions, others = [], []
     for column in map(profiles.__getitem__, free):
-        if column.is_packed or not column.spellings or not (column.labels or column.named(PREDICTION_WORDS)):
+        is_nested = column.is_packed or all(cell.startswith(("[", "{")) for cell in column.spellings)
+        if is_nested or not (column.labels or column.named(PREDICTION_WORDS)):
             continue
         is_text = not column.is_numeric and not column.labels.keys() <= {"0", "1", "yes", "no"}
         if _is_called_prediction(column) or (is_text and column.labels.keys() <= classes.keys()):

@@ -15,9 +15,9 @@ from cutline.threads import run_all
 CHUNK_BYTES = 1 << 18
 CHUNKS_PER_TASK = 32
 QUOTE, NEWLINE, RETURN = b'"\n\r'
-LOW_BITS = (np.uint64(1) << np.arange(64, dtype=np.uint64)) - np.uint64(1)
 
-Offsets = NDArray[np.intp]
+Offsets = NDArray[np.int64]
+Bits = NDArray[np.uint64]
 
 
 def line_starts(buffer: Buffer, start: int, stop: int, step: int) -> list[int]:
@@ -49,35 +49,40 @@ def _separators_before_line_ends(text: NDArray[np.uint8], separator: int, has_qu
     """Those inside a quoted cell do not count. None if a quote is open at a line's end, or may be a stray one."""
     if text[-1] != NEWLINE:
         text = np.append(text, np.uint8(NEWLINE))
-    ends, separators = np.flatnonzero(text == NEWLINE), _Marks(text == separator)
-    if not has_quotes:
-        return separators.before(ends)
-    quotes = np.flatnonzero(is_quote := text == QUOTE)
-    quotes_before = _Marks(is_quote).before(ends)
-    if (quotes_before & 1).any():
-        return None
-    opening, closing = quotes[::2], quotes[1::2]
-    quoted = np.concatenate([[0], np.cumsum(separators.before(closing) - separators.before(opening))])
-    # In the middle of a cell, as in 5" by 7", quotes shield nothing.
-    is_edge = np.zeros(256, np.bool_)
-    is_edge[[separator, QUOTE, NEWLINE, RETURN]] = True
-    if quoted[-1] and not (is_edge[text[opening - 1]].all() and is_edge[text[closing + 1]].all()):
-        return None
-    return separators.before(ends) - quoted[quotes_before >> 1]
+    is_end = text == NEWLINE
+    separators = _bits(text == separator)
+    if has_quotes:
+        quotes, ends = _bits(text == QUOTE), _bits(is_end)
+        inside = _odd_so_far(quotes)
+        if (ends & inside).any():
+            return None
+        if (separators & inside).any():
+            # In the middle of a cell, as in 5" by 7", quotes shield nothing.
+            edges = separators | quotes | ends | _bits(text == RETURN)
+            after_edge = edges << 1 | np.append(np.uint64(1), edges[:-1] >> 63)
+            before_edge = edges >> 1 | np.append(edges[1:] << 63, np.uint64(0))
+            if (quotes & (inside & ~after_edge | ~inside & ~before_edge)).any():
+                return None
+        separators &= ~inside
+    counts, offsets = np.bitwise_count(separators), np.flatnonzero(is_end)
+    words = offsets >> 6
+    later = separators.take(words, mode="clip") >> (offsets & 63).view(np.uint64)
+    return np.cumsum(counts, dtype=np.intp).take(words, mode="clip") - np.bitwise_count(later)
 
 
-class _Marks:
-    """A mask as 64 bits a word, because a running sum over each byte would cost more than the parsing does."""
+def _bits(mask: NDArray[np.bool_]) -> Bits:
+    """64 bytes to a word, because a running sum over each byte would cost more than the parsing does."""
+    packed = np.packbits(mask, bitorder="little")
+    return np.append(packed, np.zeros(-len(packed) % 8, np.uint8)).view("<u8")
 
-    def __init__(self, mask: NDArray[np.bool_]) -> None:
-        bits = np.packbits(mask, bitorder="little")
-        self.words = np.append(bits, np.zeros(-len(bits) % 8, np.uint8)).view("<u8")
-        counts = np.bitwise_count(self.words)
-        self.earlier = np.cumsum(counts, dtype=np.intp) - counts
 
-    def before(self, offsets: Offsets) -> Offsets:
-        words = offsets >> 6
-        return self.earlier.take(words) + np.bitwise_count(self.words.take(words) & LOW_BITS.take(offsets & 63))
+def _odd_so_far(marks: Bits) -> Bits:
+    """Set from each first mark of a pair up to the second."""
+    odd = marks.copy()
+    for shift in (1, 2, 4, 8, 16, 32):
+        odd ^= odd << shift
+    odd[1:] ^= -np.bitwise_xor.accumulate(odd[:-1] >> 63)
+    return odd
 
 
 def ends_inside_quotes(buffer: Buffer, start: int, stop: int) -> bool:
