@@ -27,6 +27,7 @@ class Pick(NamedTuple):
     column: str | None
     candidates: list[str]  # likeliest first
     doubt: str = ""  # why the column that seems to fit was not taken
+    also: str | None = None  # another option that must be given
 
 
 def choose(profiles: dict[str, Profile], label: str | None, score: str | None, positive: str | None) -> dict[str, Pick]:
@@ -94,8 +95,9 @@ def _pick_score(columns: list[Profile], candidates: list[Profile], label: Profil
     if others := [each for each in named if is_own.get(each) is False]:
         fitting = [each for each in named if is_own.get(each)] if len(named) == len(others) + 1 else []
         if not fitting or not _add_up(named):
-            which = "which class is `positive`" if positive is None else "the positive class's"
-            return Pick(None, names, f"{quote(others[0].name)} is named after a class: say {which}.")
+            if label is not None and positive is None:
+                return Pick(None, names, "Say also which class is `positive`.", "positive")
+            return Pick(None, names, f"{quote(others[0].name)} seems to be another class's." if label else "")
     elif len(usable) == 1:
         is_key = usable[0].is_whole_numbers and usable[0].never_repeats
         fitting = named or ([] if is_key or len(columns) > 1 or is_own.get(usable[0]) is False else usable)
@@ -159,6 +161,6 @@ def unclear(table: Table, picks: dict[str, Pick]) -> InputError:
     return InputError(
         "unclear_columns",
         f"Name the {options} column{'s' * (len(picks) > 1)} of {table.source or 'the data'}. {' '.join(doubts)}",
-        dict.fromkeys(picks, BLANK),
+        dict.fromkeys([*picks, *(pick.also for pick in picks.values() if pick.also)], BLANK),
         candidates={role: pick.candidates for role, pick in picks.items()},
     )

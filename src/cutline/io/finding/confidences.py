@@ -182,7 +182,7 @@ def judge(spreads: Spreads, suspects: Suspects, schema: Schema, origin: Origin, 
                 "Such a score cannot be cut at a threshold. Name the column of predicted classes as `predicted` to "
                 f"rebuild the probability of {quote(origin.positive)}{', after dividing by 100' * (scale > 1)}; "
                 "or give `predicted` as none if the score is no such confidence.",
-                {**dict.fromkeys(set(found) & {"label"}, BLANK), "predicted": BLANK},
+                {"predicted": BLANK},
                 column=column,
             )
     sides = spreads[LABEL]

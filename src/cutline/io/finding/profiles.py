@@ -111,7 +111,8 @@ class Profile:
         if last in TIME_WORDS:
             return True
         if not self.is_numeric:
-            return not self.is_packed and not self.labels and bool(self.spellings)
+            is_text = not self.labels or (self.never_repeats and len(self.cells) > 2 and not self.is_named_label)
+            return is_text and not self.is_packed and bool(self.spellings)
         if self.is_named_score:  # score_id is no score, but risk_index and risk_10_year are
             return last in ID_WORDS - {"index", "year"} and self.is_whole_numbers
         is_counter = len(self.cells) > 2 and all(b - a == 1 for (_, a), (_, b) in pairwise(self.numbers()))
