@@ -25,6 +25,7 @@ bench: .venv/peers browser
 	.venv/bin/python benchmarks/shapes.py
 	.venv/bin/python benchmarks/reading.py
 	.venv/bin/python benchmarks/page.py
+	.venv/bin/python benchmarks/tuning.py
 
 evidence: .venv/peers
 	.venv/bin/python benchmarks/evidence.py

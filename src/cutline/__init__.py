@@ -2,6 +2,7 @@
 
 from cutline.api.evaluation import Evaluation
 from cutline.api.opening import evaluate
+from cutline.api.training import best_value
 from cutline.errors import Infeasible, InputError
 from cutline.inference.intervals import Interval
 from cutline.inference.validation import Validation
@@ -30,6 +31,7 @@ __all__ = [
     "PointComparison",
     "Validation",
     "__version__",
+    "best_value",
     "check",
     "compare",
     "evaluate",
