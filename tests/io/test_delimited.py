@@ -219,3 +219,8 @@ def test_a_marker_that_is_a_number_is_never_a_score(tmp_path, form, cell, marker
     assert load(tmp_path, content, missing=[marker], drop_missing=True).scores.tolist() == SCORES
     with pytest.raises(InputError, match="1 missing value, at line 8"):
         load(tmp_path, content, missing=[marker])
+
+
+def test_a_row_of_totals_is_named_before_columns_are_looked_for(tmp_path):
+    with pytest.raises(InputError, match="starts with 'Total'"):
+        load(tmp_path, "id,label,score\n" + "a,1,0.9\nb,0,0.2\nc,0,0.4\n" * 20 + "Total,20,30.0\n")

@@ -147,6 +147,8 @@ def _from_polars(series: pl.Series, role: str) -> Categories:
 
 
 def _plain(values: list[Any]) -> list[Any]:
+    if set(map(type, values)) <= {str, int}:
+        return values
     return [None if is_missing(value) else value.item() if isinstance(value, np.generic) else value for value in values]
 
 

@@ -155,7 +155,7 @@ def sift(columns: Loaded, schema: Schema) -> Sifted:
     keys = {role: column for role, column in columns.categories.items() if ROLES[role].kind == "keys"}
     for role, column in keys.items():
         # "NA" and "None" are fair names for a group.
-        if any(blank := [spelling(value) in ("", *rule.markers) for value in column.values]):
+        if any(blank := [_is_blank(value, rule.markers) for value in column.values]):
             suspects.append(
                 ("group" if role == "by" else role, schema.name_of(role), "missing", column.rows_with(blank))
             )
@@ -189,6 +189,10 @@ def sift(columns: Loaded, schema: Schema) -> Sifted:
         kept,
         findings,
     )
+
+
+def _is_blank(key: Any, markers: tuple[str, ...]) -> bool:
+    return not key.strip() if type(key) is str and not markers else spelling(key) in ("", *markers)
 
 
 def keep(values: NDArray[Any], kept: Mask | None) -> NDArray[Any]:

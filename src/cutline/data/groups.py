@@ -58,6 +58,9 @@ def name_groups(values: Iterable[Any]) -> tuple[tuple[Any, ...], tuple[Notice, .
 
 
 def number_groups(by: Categories, names: tuple[Any, ...]) -> NDArray[np.unsignedinteger[Any]]:
-    position = {group_key(name): index for index, name in enumerate(names)}
-    lookup = [position.get(group_key(value), 0) for value in by.values]
+    position = dict(zip(names, range(len(names)), strict=True))
+    lookup = list(map(position.get, by.values))
+    if None in lookup:  # another spelling
+        position = {group_key(name): index for index, name in enumerate(names)}
+        lookup = [position.get(group_key(v), 0) if at is None else at for v, at in zip(by.values, lookup, strict=True)]
     return by.translate(np.array(lookup, np.min_scalar_type(max(len(names) - 1, 0))))

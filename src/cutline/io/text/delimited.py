@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 from cutline.data.schema import CATEGORICAL_ROLES
 from cutline.errors import InputError
 from cutline.io.storage import HEAD_BYTES, Buffer, File, as_utf8, is_utf8
-from cutline.io.table import Head, Table
+from cutline.io.table import SAMPLE_ROWS, Head, Table
 from cutline.io.tables.queries import rows_at
 from cutline.io.text.dialect import Dialect, find_dialect, split_rows
 from cutline.io.text.layout import INTEGER, ROWS_STUDIED, is_filler, refuse_total
@@ -70,6 +70,8 @@ class Delimited(Table):
         rows = [row for row in self.dialect.first_rows if len(row) == len(self.columns)]
         if len(rows) < len(self.dialect.first_rows):
             list(islice(self._rows(), len(self.dialect.first_rows)))  # a ragged line explains more than its effects
+        if 0 < len(rows) < SAMPLE_ROWS and self.file.stamp[0] < HEAD_BYTES:
+            refuse_total(rows[-1], rows, self.file.name)  # which would otherwise pass for a third class
         return {name: [row[index] for row in rows] for index, name in enumerate(self.columns)}
 
     def content(self) -> Content:

@@ -6,7 +6,7 @@ from typing import Any
 
 from dask.delayed import delayed
 
-from cutline.data.schema import Request
+from cutline.data.schema import ROLES, Request
 from cutline.io.table import SAMPLE_ROWS, Head, Table
 from cutline.io.tables.frames import Arrays
 from cutline.stores.dask.pieces import Piece, cut_into_pieces
@@ -34,13 +34,14 @@ class DaskHead(Arrays):
 
 class Feed:
     def __init__(self, request: Request, workers: Workers) -> None:
-        self.workers = workers
+        self.workers, self._has_keys = workers, any(ROLES[role].kind == "keys" for role, _ in request.columns())
         data = request.data
         self.table = data if isinstance(data, Table) else DaskHead(data, workers, request.markers)
 
     @cached_property
     def _pieces(self) -> list[Piece]:
-        return cut_into_pieces(self.table, self.workers.scratch_path if self.workers.is_embedded else None)
+        scratch = self.workers.scratch_path if self.workers.is_embedded else None
+        return cut_into_pieces(self.table, scratch, has_keys=self._has_keys)
 
     def map(self, function: Callable[[int, Any], Any], orders: Orders) -> list[Any]:
         """Futures of `function(number, piece)`. A piece is read again each time, so that none has to be kept."""

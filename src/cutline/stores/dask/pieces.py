@@ -19,6 +19,7 @@ from cutline.stores.sizing import files_of, rows_and_text
 
 PIECE_ROWS = 1 << 22
 PIECE_BYTES = 1 << 26
+KEY_GROWTH = 4  # in memory, when each row may bring the name of a new group
 LONGEST_CELL = 1 << 20
 LARGEST_WHOLE = 4  # pieces' worth of text that cannot be cut
 
@@ -42,12 +43,12 @@ class Piece(NamedTuple):
         return table
 
 
-def cut_into_pieces(table: Table, scratch: NewPath | None) -> list[Piece]:
+def cut_into_pieces(table: Table, scratch: NewPath | None, *, has_keys: bool) -> list[Piece]:
     """`scratch` names a temporary file that the workers can read, if there is such a thing."""
     pieces: list[Piece] = []
     room, files = 0.0, files_of(table)
     for part in track(files, "Opening", len(files)):
-        for opener, share in _cut(part, scratch):
+        for opener, share in _cut(part, scratch, PIECE_ROWS // (KEY_GROWTH if has_keys else 1)):
             if share > room or not pieces:
                 pieces.append(Piece([], table.source, table.markers))
                 room = 1.0
@@ -56,18 +57,18 @@ def cut_into_pieces(table: Table, scratch: NewPath | None) -> list[Piece]:
     return pieces
 
 
-def _cut(table: Table, scratch: NewPath | None) -> Iterator[tuple[Opener, float]]:
+def _cut(table: Table, scratch: NewPath | None, most_rows: int) -> Iterator[tuple[Opener, float]]:
     """Openers, each with the share of a piece that it fills."""
     rows, size = rows_and_text(table)
-    share = max(rows / PIECE_ROWS, size / PIECE_BYTES)
+    share = max(rows / most_rows, size / PIECE_BYTES)
     table = copy(table)
     table.identity = None  # it holds all of a stream, which must not travel with every piece
     if isinstance(table, Columnar):
         file = _unpacked(table.parts[0], scratch)
-        for start in range(0, int(rows), PIECE_ROWS):
-            stop = min(start + PIECE_ROWS, int(rows))
+        for start in range(0, int(rows), most_rows):
+            stop = min(start + most_rows, int(rows))
             opener = partial(Columnar, table.kind, [file], slice(start, stop))
-            yield opener, (stop - start) / PIECE_ROWS
+            yield opener, (stop - start) / most_rows
         return
     if share > 1 and isinstance(table, Delimited | JsonLines):
         table.file = _unpacked(table.file, scratch)

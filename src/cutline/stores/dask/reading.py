@@ -18,7 +18,7 @@ from cutline.io.reading import as_rows, load_columns
 from cutline.io.tables.frames import Arrays
 from cutline.stores.dask.pieces import Piece
 from cutline.stores.dask.shuffle import collapse_ties, sample_keys
-from cutline.stores.dask.spill import Held, Spilled, SpillFile, hold
+from cutline.stores.dask.spill import Held, Local, Spilled, SpillFile, hold
 
 ROWS_AT_ONCE = 1 << 18
 
@@ -29,10 +29,14 @@ class Orders:
 
     schema: Schema
     score_type: np.dtype[Any] | None = None
-    group_names: tuple[Any, ...] = ()
+    groups: tuple[Any, ...] | Local = ()  # their names, of which no task of this process needs a copy
     group: int | None = None  # keep only this group's rows
     amounts: Mapping[str, str] = field(default_factory=dict)
     suspects: Suspects | None = None  # on the first reading only
+
+    @property
+    def group_names(self) -> tuple[Any, ...]:
+        return self.groups.value if isinstance(self.groups, Local) else self.groups
 
 
 class Digest(NamedTuple):

@@ -14,21 +14,31 @@ from cutline.io.scratch import disk_errors
 
 ALIGNMENT = 64
 
-_open_files: "weakref.WeakValueDictionary[str, SpillFile]" = weakref.WeakValueDictionary()
+_local: "weakref.WeakValueDictionary[str, Local]" = weakref.WeakValueDictionary()
 
 
-class SpillFile:
+class Local:
     """Dask pickles a task even for a worker in the same process, so this pickles as a reference to itself."""
 
-    def __init__(self) -> None:
-        with disk_errors():
-            self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 - it lives as long as this object
-        self._key, self._lock, self._end = os.urandom(8).hex(), threading.Lock(), 0
-        self.close = weakref.finalize(self, self._file.close)
-        _open_files[self._key] = self
+    def __init__(self, value: Any = None) -> None:
+        self.value, self._key = value, os.urandom(8).hex()
+        _local[self._key] = self
 
     def __reduce__(self) -> tuple[object, ...]:
         return _find, (self._key,)
+
+
+def _find(key: str) -> Local | None:
+    return _local.get(key)
+
+
+class SpillFile(Local):
+    def __init__(self) -> None:
+        super().__init__()
+        with disk_errors():
+            self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 - it lives as long as this object
+        self._lock, self._end = threading.Lock(), 0
+        self.close = weakref.finalize(self, self._file.close)
 
     def put(self, block: object) -> "Spilled":
         buffers: list[pickle.PickleBuffer] = []
@@ -48,10 +58,6 @@ class SpillFile:
 
     def view(self, start: int, size: int) -> memoryview:
         return memoryview(mmap.mmap(self._file.fileno(), size, access=mmap.ACCESS_READ, offset=start) if size else b"")
-
-
-def _find(key: str) -> SpillFile | None:
-    return _open_files.get(key)
 
 
 @dataclass(slots=True)

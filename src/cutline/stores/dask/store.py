@@ -27,7 +27,7 @@ from cutline.progress import track
 from cutline.stores.dask import shuffle
 from cutline.stores.dask.feed import Feed
 from cutline.stores.dask.reading import Digest, Orders, Run, group_values_of, map_piece, sort_piece
-from cutline.stores.dask.spill import SpillFile, loaded
+from cutline.stores.dask.spill import Local, SpillFile, loaded
 from cutline.stores.dask.workers import Workers, call, find_workers
 from cutline.threads import run_all
 
@@ -75,7 +75,8 @@ def _start(feed: Feed, schema: Schema, found: list[str]) -> DaskStore:
     types = {digest.score_type for digest in runs.digests if digest.findings.kept}
     names, warnings = name_groups(runs.group_values(feed.workers) if schema.name_of("by") else ())
     origin.warnings += warnings
-    orders = replace(orders, score_type=np.result_type(*types), group_names=names, suspects=None)
+    groups = Local(names) if feed.workers.is_embedded else names
+    orders = replace(orders, score_type=np.result_type(*types), groups=groups, suspects=None)
     if len(types) > 1:  # one piece of a text file may hold only whole numbers
         runs = Runs(feed, orders)
     return DaskStore(feed, orders, origin, runs)
