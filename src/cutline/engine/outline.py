@@ -28,7 +28,10 @@ def outline_keys(ranking: Ranking, points: int) -> Array:
     lowest, highest = ranking.extents[0, 0], ranking.extents[1, -1]
     fraction = np.linspace(0, 1, 3 * share - 1 if share > 1 else 2)[:-1]
     even = ((1 - fraction) * float(lowest) + fraction * float(highest)).astype(np.float64)
-    return np.unique(np.concatenate([[lowest, highest], *ranking.map_placed(_picks, (MASS,), masses, even)]))
+    # Where the blocks were cut must not matter, so a value between two of them takes the next one's lowest key.
+    starts = ranking.extents[0].take(ranking.extents[1].searchsorted(even), mode="clip")
+    ends = [[lowest, highest], starts[starts >= even]]
+    return np.unique(np.concatenate([*ends, *ranking.map_placed(_picks, (MASS,), masses, even)]))
 
 
 def _at_least_distinct(block: Block) -> int:
@@ -48,6 +51,8 @@ def _picks(block: Block, outside: Tally, masses: list[Array], even: Array) -> Ar
             mass = measure_values(side.columns, MASS)
             rank = np.ceil(from_top) if mass is None else running_sum(mass[::-1]).searchsorted(from_top)
             picks.append(side.keys.take(len(side) - rank.astype(np.intp), mode="clip"))
-    longer = max(block, key=len).keys
-    inside = even[(even >= longer[0]) & (even <= longer[-1])]
-    return np.concatenate([*picks, longer.take(longer.searchsorted(inside), mode="clip")])
+    sides = [side.keys for side in block if len(side)]
+    top = max(keys[-1] for keys in sides)
+    inside = even[(even >= min(keys[0] for keys in sides)) & (even <= top)]
+    above = [np.where(inside <= keys[-1], keys.take(keys.searchsorted(inside), mode="clip"), top) for keys in sides]
+    return np.concatenate([*picks, np.min(above, axis=0)])
