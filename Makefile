@@ -4,14 +4,17 @@ INSTALL := .venv/bin/python -m pip install --quiet --constraint constraints.txt
 PAGE := $(shell find web/src -type f) web/package-lock.json
 export PATH := $(BIN):$(PATH)
 
-.PHONY: run test lint bench evidence browser
+.PHONY: run test test-slow lint bench evidence browser java
 
 run: .venv/installed
 	.venv/bin/cutline $(ARGS)
 
 test: .venv/dev browser
 	cd web && npm test
-	.venv/bin/pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	.venv/bin/pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadfile -m 'not slow' $(ARGS)
+
+test-slow: .venv/slow browser java
+	.venv/bin/pytest --quiet -m slow $(ARGS)
 
 lint: .venv/dev
 	.venv/bin/ruff check .
@@ -48,6 +51,10 @@ evidence: .venv/peers
 	$(INSTALL) --editable '.[dev]'
 	touch $@ .venv/installed
 
+.venv/slow: .venv/dev
+	$(INSTALL) --editable '.[slow]'
+	touch $@
+
 .venv/peers: .venv/dev
 	$(INSTALL) --editable '.[bench]'
 	touch $@
@@ -58,3 +65,8 @@ browser: .venv/dev
 		|| { [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null && apt-get update -qq \
 			&& DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium >/dev/null && command -v chromium; } \
 		|| .venv/bin/playwright install chromium
+
+# For Spark: Java from PATH, or else Debian's.
+java:
+	@command -v java >/dev/null \
+		|| { apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq default-jre-headless >/dev/null; }

@@ -139,7 +139,7 @@ def test_what_is_not_a_table_is_named(tmp_path):
         (tmp_path / "x.csv", "There is no file"),
         (tmp_path / "*.csv", "No file matches"),
         (tmp_path, "no Parquet, Arrow, CSV or JSON files"),
-        ("s3://bucket/x.csv", "not a local file"),
+        ("ftp://127.0.0.1/x.csv", "not a local file"),
         (b'{"a": [1], "b": [1, 2]}', "holds no table"),
         (np.ones((2, 2)), "ndarray, not a table"),
     ]

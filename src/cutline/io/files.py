@@ -10,6 +10,7 @@ from cutline.errors import InputError, Notice
 from cutline.io.paths import Found, find_files
 from cutline.io.storage import File
 from cutline.io.table import Table
+from cutline.io.tables.archives import Archive
 from cutline.io.tables.columnar import Columnar
 from cutline.io.tables.records import open_json
 from cutline.io.tables.several import Several
@@ -32,13 +33,19 @@ JSON_NAME = re.compile(r"\.(json|jsonl|ndjson)(\.gz|\.bz2|\.xz)?$", re.IGNORECAS
 def kind_of(file: File) -> str:
     start = file.head(1024)
     binary = next((kind for signature, kind in SIGNATURES.items() if start.startswith(signature)), None)
+    if binary == "workbook" and (names := file.members()) and all(name.endswith(".npy") for name in names):
+        return "NumPy"
     # JSON after a comment or a code fence is still JSON, and its parser can name the line to delete.
     is_json = JSON_START.search(start) if JSON_NAME.search(file.name) else JSON_START.match(start)
     return binary or ("JSON" if is_json else "delimited")
 
 
 def open_files(data: Any, sheet: str | int | None, markers: tuple[str, ...]) -> Table:
-    source, files, left_out, _ = _without_notes(find_files(data), sheet, markers)
+    return open_found(find_files(data), sheet, markers)
+
+
+def open_found(found: Found, sheet: str | int | None, markers: tuple[str, ...]) -> Table:
+    source, files, left_out, _ = _without_notes(found, sheet, markers)
     open_parts = partial(_open_each, files, sheet, markers)
     if len(files) == 1 and not files[0].partition:
         table = open_parts()[0]
@@ -93,6 +100,8 @@ def _open_each(files: Sequence[File], sheet: str | int | None, markers: tuple[st
             dialect = table.dialect
         elif kind == "JSON":
             table = open_json(file)
+        elif kind == "NumPy":
+            table = Archive(file)
         elif kind == "workbook":
             from cutline.io.tables.workbook import Sheet
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from cutline.errors import BLANK, InputError
+from cutline.io.elements import ELEMENT
 from cutline.io.table import Table
 from cutline.wording import listing, quote
 
@@ -23,6 +24,8 @@ def matching_columns(table: Table, name: object) -> list[str]:
 def known_columns(table: Table, text: str) -> list[str]:
     if text in table.columns:
         return [text]
+    if (element := ELEMENT.fullmatch(text)) and (holders := known_columns(table, element[1])):
+        return [f"{holder}[{int(element[2])}]" for holder in holders]
     return [column for column in table.columns if _plain(POSITION_SUFFIX.sub("", column)) == _plain(text)]
 
 

@@ -15,6 +15,7 @@ from cutline.data.numbers import as_numbers
 from cutline.data.rows import changed_since_read
 from cutline.data.vectors import shared_index
 from cutline.errors import InputError
+from cutline.io.elements import holder, load_named
 from cutline.io.names import find_column
 from cutline.io.table import Table, as_text
 from cutline.io.tables.frames import Arrays
@@ -49,7 +50,7 @@ class Others:
         if not isinstance(table := self.table, Arrays):
             return []
         positions = np.arange(0, self.total, self.total // LANDMARKS + 1)
-        return [as_text(table.cells(name, positions)) for name in self.read]
+        return [as_text(table.cells(holder(table, name)[0], positions)) for name in self.read]
 
     def _check_order(self) -> None:
         if self._cells() != self._landmarks:
@@ -57,6 +58,8 @@ class Others:
 
     def numbers(self, column: Any) -> NDArray[np.float64]:
         if not isinstance(column, str):
+            if self.table is not None:
+                self.table.require_order("the cost")
             shared_index([("cost", column)], self.index)
             return self._checked(column, Context("cost", None, position_place, self.markers))
         if self.table is None:
@@ -70,7 +73,7 @@ class Others:
             self._check_order()
             if self.table.source:
                 refuse_fork()
-            values = self.table.load({name: "cost"})[name]
+            values = load_named(self.table, {name: "cost"})[name]
             self._loaded[name] = self._checked(values, self.table.context("cost", name))
         return self._loaded[name]
 

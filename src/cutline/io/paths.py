@@ -3,7 +3,6 @@
 import glob
 import io
 import os
-import re
 import sys
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -42,11 +41,6 @@ def _files_for(pattern: str, found: Found) -> list[File]:
         if sys.stdin is None or sys.stdin.isatty():
             raise InputError("unreadable_file", "Nothing is piped to standard input. Pipe a table in, or give a file.")
         return [File("standard input", _all_of(sys.stdin.buffer, "standard input"))]
-    if re.match(r"\w{2,}://", pattern):
-        raise InputError(
-            "unreadable_file",
-            f"{pattern} is not a local file. Download it first or, in Python, give a frame that reads it.",
-        )
     path = os.path.expanduser(pattern)
     matches = [path] if os.path.exists(path) else sorted(glob.glob(path, recursive=True))
     if not matches:

@@ -16,6 +16,7 @@ from cutline.data.rows import Origin, Rows
 from cutline.data.schema import CATEGORICAL_ROLES, ROLES, SCHEMA_OPTIONS, Request, Schema
 from cutline.data.vectors import CHUNK_ROWS, shared_index
 from cutline.errors import InputError, Notice
+from cutline.io.elements import load_named, with_elements
 from cutline.io.finding.columns import choose, unclear
 from cutline.io.finding.confidences import find_suspects, judge, tally
 from cutline.io.finding.profiles import profiles_of
@@ -50,7 +51,7 @@ def read_models(request: Request) -> list[Rows]:
     """The rows under `score`, and then under each rival. A row that is dropped for one is dropped for all."""
     if plain := _read_plain(request):
         return [plain]
-    table = None if request.data is None else open_table(request.data, request.sheet, request.markers)
+    table = None if request.data is None else open_table(request.data, request.sheet, request.markers, request.query)
     schema = settle(table, request)
     index = shared_index(schema.columns(), table and table.index)
     sifted, origin = sift(load_columns(table, schema), schema), describe(table, schema)
@@ -125,6 +126,9 @@ def settle(table: Table | None, request: Request) -> Request:
     schema = replace(request, data=None, **changes)
     if left_to_find(request):
         schema = _find_the_rest(table, schema, request)
+    schema = with_elements(table, schema)
+    for role in (role for role, column in schema.columns() if not isinstance(column, str)):
+        table.require_order(role)
     scores = [name for name in (schema.name_of("score"), *schema.rivals) if name is not None]
     if (label := schema.name_of("label")) in scores:
         raise InputError(
@@ -148,7 +152,7 @@ def left_to_find(request: Request) -> list[str]:
 
 def _find_the_rest(table: Table, schema: Request, request: Request) -> Request:
     table.look_further()
-    profiles = profiles_of(table)
+    profiles = profiles_of(table, schema.name_of("score"))
     if not any(profile.cells for profile in profiles.values()):
         raise InputError("no_rows", f"{table.source or 'The data'} has no rows. Give at least one label and score.")
     label, score = schema.name_of("label"), schema.name_of("score")
@@ -194,7 +198,7 @@ def load_columns(table: Table | None, schema: Schema) -> Loaded:
     wanted = schema.columns()
     # A column in two roles is loaded as categories, from which numbers can still be read.
     by_name = sorted((pair for pair in wanted if isinstance(pair[1], str)), key=lambda p: p[0] in CATEGORICAL_ROLES)
-    loaded = {} if table is None else table.load({name: role for role, name in by_name})
+    loaded = {} if table is None else load_named(table, {name: role for role, name in by_name})
     found, lengths = Loaded([], {}, {}, position_place if table is None else table.place), []
     for role, values in wanted:
         name = values if isinstance(values, str) else None

@@ -34,6 +34,8 @@ Buffer = bytes | mmap.mmap
 class File:
     """A file is read again when more of it is wanted. A stream cannot be, so its bytes are `held`."""
 
+    scratch: object = None  # keeps a temporary file for as long as it is used
+
     def __init__(self, name: str, held: bytes | None = None, partition: Mapping[str, str | None] = {}) -> None:
         self.name, self.held = name, held
         self.partition = partition  # the columns that its folders add
@@ -123,7 +125,8 @@ class File:
 
     def members(self) -> dict[str, int]:
         """The unpacked size of each file in a zip archive. Nothing if this is none."""
-        with suppress(zipfile.BadZipFile), self.open() as stream, zipfile.ZipFile(stream) as archive:
+        with suppress(zipfile.BadZipFile), self.open() as stream:
+            archive = zipfile.ZipFile(io.BytesIO(self.buffer()) if self.compression else stream)
             return {member.filename: member.file_size for member in archive.infolist()}
         return {}
 

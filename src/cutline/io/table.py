@@ -47,6 +47,7 @@ class Table(ABC):
     source: str | None = None
     files: tuple[str, ...] = ()
     stored_bytes = 0  # of the files, or of a stream
+    is_ordered = True  # whether the rows have an order of their own, by which an array can be matched to them
     is_packed = False  # whether few such bytes can hold any number of rows
     partition: Mapping[str, str | None] = {}  # what the folders above one of several files say about all its rows
     sheets: tuple[str, ...] = ()
@@ -68,6 +69,15 @@ class Table(ABC):
     @abstractmethod
     def details(self, positions: NDArray[np.intp]) -> pl.DataFrame:
         """Every column of the rows at `positions`, which are distinct and ascending."""
+
+    def first_cells(self, name: str) -> list[str]:
+        """One column of the sample. A table that knows it for plain numbers may give none."""
+        return self.sample()[name]
+
+    def require_order(self, role: str) -> None:
+        if not self.is_ordered:
+            message = f"The data's rows come in no fixed order, so no array fits them. Give a column's name for {role}."
+            raise InputError("array_out_of_core", message)
 
     def look_further(self) -> None:  # noqa: B027 - most tables know all their columns at once
         """Add to `columns` those that the first rows or the first file lack, which may take a pass over the data."""

@@ -28,12 +28,11 @@ def opened(request: Request) -> Request:
         raise InputError("conflicting_options", message)
     if is_a(request.data, "dask.dataframe", "DataFrame"):
         return request
-    if _asks_for_dask(request) and is_a(request.data, "polars", "LazyFrame"):
-        raise InputError(
-            "lazy_frame", "A lazy Polars frame is read into memory. Sink it to Parquet, and give the path."
-        )
     with limited_to(_limit_of(request)):
-        return replace(request, data=open_table(request.data, request.sheet, request.markers))
+        table = open_table(
+            request.data, request.sheet, request.markers, request.query, in_batches=_asks_for_dask(request)
+        )
+    return replace(request, data=table)
 
 
 def _limit_of(request: Request) -> float:
@@ -65,7 +64,7 @@ def _reason_for_dask(request: Request) -> str | None:
     """None if the data is in memory already, or will fit there."""
     if not isinstance(table := request.data, Table):
         return "A Dask frame"
-    if table.stored_bytes and _asks_for_dask(request):
+    if (table.stored_bytes or not table.is_ordered) and _asks_for_dask(request):
         return "`memory_limit`" if request.scheduler is None else "`scheduler`"
     if table.stored_bytes < SURELY_FITS and not table.is_packed:
         return None

@@ -77,7 +77,7 @@ def find_suspects(table: Table, schema: Schema, scores: NDArray[Any] | None = No
     """None if the first rows clear the score. Any `scores` that are at hand may spare a look at the other columns."""
     if schema.predicted is not None or (name := schema.name_of("score")) is None:
         return None
-    profiles = profiles_of(table) if scores is None else {}
+    profiles = profiles_of(table, name) if scores is None else {}
     first = np.array([n for _, n in profiles[name].numbers()]) if scores is None else scores[:SAMPLE_ROWS]
     if not len(first) or (scale := _scale(name, first.max())) is None:
         return None

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from cutline.data.labels import convention_of, distinct, identity, spelling
+from cutline.io.elements import sample_with
 from cutline.io.names import POSITION_SUFFIX
 from cutline.io.table import SAMPLE_ROWS, Table
 from cutline.io.text.layout import is_marker, is_numeral
@@ -136,6 +137,7 @@ class Profile:
         return spans[-1][2] if all(high <= spans[-1][0] for _, high, _ in spans[:-1]) else None
 
 
-def profiles_of(table: Table) -> dict[str, Profile]:
+def profiles_of(table: Table, score: str | None = None) -> dict[str, Profile]:
     has_header = table.columns != [str(number) for number in range(1, len(table.columns) + 1)]
-    return {name: Profile(name, cells, table.markers, has_heading=has_header) for name, cells in table.sample().items()}
+    sample = sample_with(table, score)
+    return {name: Profile(name, cells, table.markers, has_heading=has_header) for name, cells in sample.items()}

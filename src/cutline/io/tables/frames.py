@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from cutline.data.vectors import is_a, is_pandas, shared_index, unwrap
 from cutline.errors import InputError
 from cutline.io.table import SAMPLE_ROWS, Head, Table, as_text, column_names
-from cutline.threads import refuse_fork
+from cutline.io.tables.nesting import at_path, is_vector, leaves, named
 
 if TYPE_CHECKING:
     import polars as pl
@@ -43,6 +44,26 @@ class Arrays(Table):
             return values.take(positions).tolist()
         return [cell.tolist() if hasattr(cell := values[at], "tolist") else cell for at in positions.tolist()]
 
+    def look_further(self) -> None:
+        """A column of records gives way to their leaves."""
+        arrays: dict[str, Any] = {}
+        for name, values in self.arrays.items():
+            cells = [] if self._is_numeric(name) else self.cells(name, np.arange(SAMPLE_ROWS))
+            if any(isinstance(cell, dict) and cell and not is_vector(cell) for cell in cells):
+                records = [{name: cell} for cell in self.cells(name, np.arange(len(values)))]
+                paths = named(path for record in records for path in leaves(record))
+                arrays |= {leaf: at_path(records, path) for leaf, path in paths.items() if leaf not in self.arrays}
+            else:
+                arrays[name] = values
+        self.arrays, self.columns = arrays, list(arrays)
+
+    def _is_numeric(self, name: str) -> bool:
+        values = self.arrays[name]
+        return getattr(getattr(values, "dtype", None), "kind", "O") in "biuf" and getattr(values, "ndim", 1) == 1
+
+    def first_cells(self, name: str) -> list[str]:
+        return [] if self._is_numeric(name) else as_text(self.cells(name, np.arange(SAMPLE_ROWS)))
+
     def sample(self) -> Head:
         return {name: as_text(self.cells(name, np.arange(SAMPLE_ROWS))) for name in self.columns}
 
@@ -57,30 +78,9 @@ class Arrays(Table):
         return pl.DataFrame({name: cells for name, cells in columns.items() if len(cells) == len(positions)})
 
 
-def open_frame(data: Any) -> Table:
-    is_record_array = isinstance(data, np.ndarray) and data.dtype.names
-    if isinstance(data, Mapping) or is_a(data, "pandas", "DataFrame") or is_record_array:
-        return Arrays(data)
-    import polars as pl
-
-    from cutline.io.tables.queries import LazyQuery, Query
-
-    if isinstance(data, pl.DataFrame):
-        return Query(data)
-    refuse_fork()
-    if isinstance(data, pl.LazyFrame):
-        return LazyQuery(data)
-    import narwhals as nw
-
-    frame = nw.from_native(data, pass_through=True)
-    if isinstance(frame, nw.LazyFrame):
-        return Query(frame.collect("polars").to_native(), data)
-    if isinstance(frame, nw.DataFrame):
-        return Query(frame.to_polars(), data)
-    if hasattr(data, "__arrow_c_stream__") and not is_pandas(data):
-        return Query(pl.DataFrame(data), data)
-    raise InputError(
-        "not_a_table",
-        f"`data` is a {type(data).__name__}, not a table. Give a data frame, a mapping of columns or a path, "
-        "or leave `data` out and give the labels and scores as arrays.",
-    )
+def from_records(records: Sequence[Mapping[Any, Any]]) -> Arrays:
+    keys = dict.fromkeys(chain.from_iterable(records))
+    table = Arrays({key: [record.get(key) for record in records] for key in keys})
+    table.identity = object()  # a list can be sorted unseen, so two readings of it are not known to match
+    table.look_further()
+    return table

@@ -62,6 +62,12 @@ class Query(Table):
         first = self.collect(self.frame.lazy().head(SAMPLE_ROWS))
         return {column.name: as_text(tamed(column).to_list()) for column in first}
 
+    def first_cells(self, name: str) -> list[str]:
+        if self.types[name].is_numeric():
+            return []
+        first = self.collect(self.frame.lazy().select(pl.nth(self.columns.index(name))).head(SAMPLE_ROWS))
+        return as_text(tamed(first.to_series()).to_list())
+
     def details(self, positions: NDArray[np.intp]) -> pl.DataFrame:
         return pl.DataFrame(list(map(tamed, self.collect(rows_at(self.frame.lazy(), positions)))))
 

@@ -25,13 +25,17 @@ def load_part(part: Table, roles: Mapping[str, str]) -> pl.DataFrame:
     own = {name: find_column(part, name, None) for name in roles if name not in added}
     loaded = part.load({own[name]: roles[name] for name in own} or {part.columns[0]: "by"})
     rows = len(next(iter(loaded.values())))
-    columns = {name: loaded[own[name]] if name in own else _repeated(part, name, rows) for name in roles}
+    columns = {name: _series(loaded[own[name]]) if name in own else _repeated(part, name, rows) for name in roles}
     for name, role in roles.items():
         if columns[name].dtype in (pl.Categorical, pl.Enum) or columns[name].dtype.is_decimal():
             columns[name] = columns[name].cast(pl.String)
         if role not in CATEGORICAL_ROLES and columns[name].dtype == pl.String:
             columns[name] = parse_numerals(columns[name], part.context(role, name))
     return pl.DataFrame(columns)
+
+
+def _series(values: Any) -> pl.Series:
+    return values if isinstance(values, pl.Series) else pl.Series(values)
 
 
 def _repeated(part: Table, name: str, rows: int) -> pl.Series:
@@ -99,6 +103,13 @@ class Several(Table):
             if len(sample[self.columns[0]]) >= SAMPLE_ROWS:
                 break
         return {name: cells[:SAMPLE_ROWS] for name, cells in sample.items()}
+
+    def first_cells(self, name: str) -> list[str]:
+        first = self.together or self.parts[0]
+        with suppress(InputError):
+            if name in first.columns and ((cells := first.first_cells(name)) or first is self.together):
+                return cells
+        return super().first_cells(name)
 
     def details(self, positions: NDArray[np.intp]) -> pl.DataFrame:
         with suppress(InputError):

@@ -74,6 +74,10 @@ class Delimited(Table):
             refuse_total(rows[-1], rows, self.file.name)  # which would otherwise pass for a third class
         return {name: [row[index] for row in rows] for index, name in enumerate(self.columns)}
 
+    def first_cells(self, name: str) -> list[str]:
+        index = self.columns.index(name)
+        return [row[index] for row in self.dialect.first_rows if len(row) == len(self.columns)]
+
     def content(self) -> Content:
         """UTF-8 text, and where the lines of data start and stop in it."""
         buffer = self.file.buffer()
