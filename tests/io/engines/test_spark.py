@@ -1,8 +1,10 @@
 import sys
 
+import polars as pl
 import pytest
 
 import cutline
+from cutline.io.engines.frames import Spark
 
 pytestmark = pytest.mark.slow
 
@@ -59,6 +61,12 @@ def test_a_models_vectors_in_a_frame_and_in_its_files(frame, scored, tmp_path):
             (),
         )
         assert ev.at(0.5).cases("fp", limit=2).height == 2
+
+
+def test_rows_and_arrow_batches_hold_the_same_cells(frame):
+    table = Spark(frame.selectExpr("id", "float(score)", "timestamp_seconds(id)", "decimal(amount)", "array(score)"))
+    rows, at_once = (pl.concat(table.batches(table.columns, at_once=each)).sort("id") for each in (False, True))
+    assert (rows.height, rows.schema) == (3000, at_once.schema) and rows.equals(at_once)
 
 
 def test_ibis_on_spark(spark, frame, assert_like_scored):

@@ -50,7 +50,7 @@ class Spark(Streamed):
         from pyspark.sql.pandas.types import to_arrow_schema
 
         pa, frame = import_pyarrow("A Spark frame"), self._select(indexes)
-        schema = to_arrow_schema(frame.schema)
+        schema = frame.limit(0).toArrow().schema if hasattr(frame, "toArrow") else to_arrow_schema(frame.schema)
         yield from_arrow(schema.empty_table())
         if limit == 0:
             return

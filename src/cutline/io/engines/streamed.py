@@ -86,7 +86,8 @@ class Streamed(Table):
             raise
         except Exception as error:  # each engine has errors of its own
             message = f"Cannot read {self.name}: {self.explain(error)}. Check the query, and the connection."
-        raise InputError("query_failed", message)  # with no cause attached, since that may hold a password
+            cause = None if isinstance(self.engine, str) else error  # a driver may quote an address's password
+        raise InputError("query_failed", message) from cause
 
     def _raw(self, indexes: Sequence[int], limit: int | None, *, at_once: bool = False) -> Iterator[pl.DataFrame]:
         batches = self._asked(lambda: self.fetch_at_once(indexes) if at_once else self.fetch(indexes, limit))
