@@ -83,3 +83,8 @@ def test_keys_in_an_address_are_neither_used_nor_shown(put):
     with pytest.raises(cutline.InputError, match="in the environment") as caught:
         cutline.evaluate(data="s3://dummy:hunter2@scores/a.parquet")
     assert "hunter2" not in str(caught.value)
+
+
+def test_the_example(put, scored, run_example):
+    put("march/a.parquet", written(scored, "parquet"))
+    assert run_example("s3://").rows == 3000

@@ -18,7 +18,7 @@ from cutline.threads import refuse_fork
 from cutline.wording import one_line, quote
 
 BATCH_ROWS = 1 << 18
-GROWTH = 4  # from the batches to their sorted copy and its arrays
+GROWTH = 10  # from the batches to their sorted copy and its arrays
 KEY, TURN = "\0key", "\0turn"
 
 
