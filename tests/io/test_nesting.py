@@ -10,7 +10,7 @@ import pyarrow as pa
 import pytest
 
 import cutline
-from cutline.data.schema import Request
+from cutline.data.schema import MaybeLabelled, Request
 from cutline.errors import InputError
 from cutline.io.reading import read
 
@@ -157,3 +157,17 @@ def test_numpy_archives(tmp_path, save):
     path.write_bytes(path.read_bytes()[:-30])
     with pytest.raises(InputError, match="truncated"):
         read(Request(data=path))
+
+
+@pytest.mark.parametrize("other", [None, "failed", 3, [1], {"why": "x"}])
+def test_a_path_is_found_however_late_and_whatever_came_before(other):
+    lines = [json.dumps({"label": 0, "result": other})] * 1200 + list(map(json.dumps, RECORDS))
+    rows = read(Request("label", "result.top.score", data="\n".join(lines).encode(), drop_missing=True))
+    assert (rows.scores.tolist(), rows.others.details(np.array([0])).height) == (SCORES, 1)
+
+
+def test_one_odd_record_does_not_hide_a_column():
+    records = [*RECORDS, {"label": {"unsure": True}, "result": RECORDS[0]["result"]}]
+    for data in (records, json.dumps(records).encode(), "\n".join(map(json.dumps, records)).encode()):
+        with pytest.raises(InputError, match=r"unsure|lists or records"):
+            read(MaybeLabelled("label", "result.top.score", data=data))

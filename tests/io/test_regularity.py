@@ -74,3 +74,9 @@ def test_prose_over_lines_is_one_cell(note):
 def test_a_stray_quote_in_the_header_takes_no_rows_with_it():
     with pytest.raises(InputError, match=r"A quote at line 1 .* until line 3"):
         load('label,score,"note\n1,0.5,x\n0,0.2,27"\n' + "0,0.25,x\n" * 9)
+
+
+@pytest.mark.parametrize("before", [0, 5])
+def test_a_row_that_starts_with_a_hash_is_no_comment(before):
+    with pytest.raises(InputError, match=f"'#DIV/0!' at line {before + 2}"):
+        load("score,label\n" + "0.5,no\n" * before + "#DIV/0!,yes\n# a comment\n" + "0.5,no\n" * 5)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from cutline.data.vectors import is_a, is_pandas, shared_index, unwrap
 from cutline.errors import InputError
 from cutline.io.table import SAMPLE_ROWS, Head, Table, as_text, column_names
-from cutline.io.tables.nesting import at_path, is_vector, leaves, named
+from cutline.io.tables.nesting import at_path, is_vector, paths_in
 
 if TYPE_CHECKING:
     import polars as pl
@@ -51,8 +51,12 @@ class Arrays(Table):
             cells = [] if self._is_numeric(name) else self.cells(name, np.arange(SAMPLE_ROWS))
             if any(isinstance(cell, dict) and cell and not is_vector(cell) for cell in cells):
                 records = [{name: cell} for cell in self.cells(name, np.arange(len(values)))]
-                paths = named(path for record in records for path in leaves(record))
-                arrays |= {leaf: at_path(records, path) for leaf, path in paths.items() if leaf not in self.arrays}
+                paths = paths_in(records)
+                arrays |= {
+                    leaf: at_path(records, path)
+                    for leaf, path in paths.items()
+                    if leaf == name or leaf not in self.arrays
+                }
             else:
                 arrays[name] = values
         self.arrays, self.columns = arrays, list(arrays)

@@ -8,24 +8,24 @@ Path = tuple[str, ...]
 SPARK_VECTOR = {"type", "size", "indices", "values"}  # a record in form only
 
 
-def leaves(record: Mapping[Any, Any], above: Path = ()) -> Iterator[Path]:
+def _leaves(record: Mapping[Any, Any], above: Path) -> Iterator[tuple[Path, bool]]:
     for key, value in record.items():
         if isinstance(value, dict) and value and not is_vector(value):
-            yield from leaves(value, (*above, key))
+            yield from _leaves(value, (*above, key))
         else:
-            yield (*above, key)
+            yield (*above, key), value is not None and not (isinstance(value, dict) and not value)
 
 
 def is_vector(keys: Iterable[str]) -> bool:
     return {"type", "values"} <= set(keys) <= SPARK_VECTOR
 
 
-def named(paths: Iterable[Path]) -> dict[str, Path]:
-    """A key that holds a record in any row is no leaf. One with a dot in it keeps its name."""
-    found = dict.fromkeys(paths)
-    branches = {path[:depth] for path in found for depth in range(1, len(path))}
+def paths_in(records: Iterable[Mapping[Any, Any]]) -> dict[str, Path]:
+    """By name. A key that holds only records or nothing is no leaf, and one with a dot in it keeps its name."""
+    found = dict.fromkeys(leaf for record in records for leaf in _leaves(record, ()))
+    branches = {path[:depth] for path, _ in found for depth in range(1, len(path))}
     names: dict[str, Path] = {}
-    for path in (path for path in found if path not in branches):
+    for path in (path for path, is_filled in found if is_filled or path not in branches):
         name = ".".join(map(str, path))
         names[name] = min(names.get(name, path), path, key=len)
     return names

@@ -18,7 +18,7 @@ from cutline.errors import InputError
 from cutline.io.memory import require_memory
 from cutline.io.storage import File, as_utf8, is_utf8
 from cutline.io.table import SAMPLE_ROWS, Head, Table
-from cutline.io.tables.nesting import Path, at_path, leaves, named
+from cutline.io.tables.nesting import Path, at_path, paths_in
 from cutline.io.tables.queries import Query, rows_at
 from cutline.io.text.regularity import line_starts
 from cutline.wording import quote
@@ -49,7 +49,7 @@ def _frame(columns: Mapping[str, list[Any]]) -> pl.DataFrame:
 
 
 def _by_column(records: list[dict[str, Any]], paths: Mapping[str, Path] | None = None) -> dict[str, list[Any]]:
-    paths = paths or named(path for record in records for path in leaves(record))
+    paths = paths or paths_in(records)
     return {name: at_path(records, path) for name, path in paths.items()}
 
 
@@ -62,6 +62,19 @@ def _text_fields(paths: Iterable[Path]) -> dict[str, Any]:
 
 def _field(record: pl.Expr, key: str) -> pl.Expr:
     return record.struct.field(key)
+
+
+def _outline(lines: bytes) -> dict[str, Any] | None:
+    """A record with every key that any of the lines has. None if Polars cannot tell."""
+    try:
+        outline = _as_record(pl.scan_ndjson(lines, infer_schema_length=None).collect_schema())
+    except pl.exceptions.PolarsError:
+        return None
+    # It takes a key for text if that holds text in one line and a record in another.
+    keys = b"|".join(re.escape(path[-1].encode()) for path in paths_in([outline]).values())
+    return (
+        None if lines.count(b"{") > lines.count(b"\n") + 1 and re.search(rb'"(%b)"\s*:\s*\{' % keys, lines) else outline
+    )
 
 
 def _as_record(fields: Mapping[str, Any]) -> dict[str, Any]:
@@ -136,23 +149,21 @@ class JsonLines(Table):
         self.is_utf8 = is_utf8(head)
         self.is_plain = self.is_utf8 and not head.startswith(codecs.BOM_UTF8)
         records = [record for _, record in islice(self._records(), SAMPLE_ROWS)]
-        self.paths = named(path for record in records for path in leaves(record))
+        self.paths = paths_in(records)
         self.first, self.columns = _frame(_by_column(records, self.paths)), list(self.paths)
 
     def look_further(self) -> None:
         if self.has_looked:
             return
         text = self.file.buffer() if self.is_plain else self._text()
-        paths, line = dict.fromkeys(self.paths.values()), 1
+        paths, line = dict(self.paths), 1
         for start, stop in pairwise(line_starts(text, 0, len(text), STEP_BYTES)):
             part = text[start:stop]
-            try:
-                records = [_as_record(pl.scan_ndjson(part, infer_schema_length=None).collect_schema())]
-            except pl.exceptions.PolarsError:
-                records = [record for _, record in self._records(enumerate(part.split(b"\n"), line))]
-            paths |= dict.fromkeys(path for record in records for path in leaves(record))
+            outline = _outline(part)
+            records = [outline] if outline else [r for _, r in self._records(enumerate(part.split(b"\n"), line))]
+            paths |= {name: path for name, path in paths_in(records).items() if name not in paths}
             line += part.count(b"\n")
-        self.paths, self.has_looked = self.paths | named(paths), True
+        self.paths, self.has_looked = paths, True
         self.columns = list(self.paths)
 
     def _lines(self) -> Iterator[tuple[int, bytes]]:

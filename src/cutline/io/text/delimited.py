@@ -23,7 +23,7 @@ from cutline.io.storage import HEAD_BYTES, Buffer, File, as_utf8, is_utf8
 from cutline.io.table import SAMPLE_ROWS, Head, Table
 from cutline.io.tables.queries import rows_at
 from cutline.io.text.dialect import Dialect, find_dialect, split_rows
-from cutline.io.text.layout import INTEGER, ROWS_STUDIED, is_filler, refuse_total
+from cutline.io.text.layout import INTEGER, ROWS_STUDIED, is_row, refuse_total
 from cutline.io.text.quotes import QUOTING, RowShape
 from cutline.io.text.regularity import count_regular_lines, ends_inside_quotes
 from cutline.wording import counted, quote
@@ -168,7 +168,7 @@ class Delimited(Table):
                     shape.refuse_hidden_rows(row, first_line + before, first_line + after - 1, self.file.name)
                 if len(row) == width and row[0][:1].isalnum():
                     yield before, row
-                elif not is_filler(row):
+                elif is_row(row, width):
                     if len(row) != width:
                         raise self._ragged(before, row)
                     yield before, row

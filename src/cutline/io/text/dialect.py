@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from cutline.errors import InputError
 from cutline.io.table import SAMPLE_ROWS
-from cutline.io.text.layout import ROWS_STUDIED, Layout, find_layout, is_filler
+from cutline.io.text.layout import ROWS_STUDIED, Layout, find_layout, is_row
 from cutline.io.text.quotes import RowShape
 
 SEPARATORS = ",;\t|"
@@ -52,11 +52,12 @@ def find_dialect(head: bytes, is_whole: bool, name: str, markers: Sequence[str])
     layout = find_layout(rows, markers, row_names=row_names)
     if layout is None:
         raise InputError("no_rows", f"{name} is empty. Give a file with a label and a score in each row.")
-    start = next((n for n in range(layout.first_row, len(rows)) if not is_filler(rows[n])), None)
+    width = len(layout.columns)
+    start = next((n for n in range(layout.first_row, len(rows)) if is_row(rows[n], width)), None)
     skipped = len(lines) if start is None else numbered[start][0]
-    first_rows = [row for row in rows[layout.first_row :] if not is_filler(row)][:SAMPLE_ROWS]
+    first_rows = [row for row in rows[layout.first_row :] if is_row(row, width)][:SAMPLE_ROWS]
     for before, after, row in (each for each in numbered[: layout.first_row] if each[1] > each[0] + 1):
-        RowShape(first_rows, len(layout.columns), separator, markers).refuse_hidden_rows(row, before + 1, after, name)
+        RowShape(first_rows, width, separator, markers).refuse_hidden_rows(row, before + 1, after, name)
     preamble = (codecs.BOM_UTF8 if head.startswith(codecs.BOM_UTF8) else b"") + "".join(lines[:skipped]).encode()
     marks = {found[1] for row in first_rows[:20] for cell in row if (found := DECIMAL_MARK.fullmatch(cell))}
     comma_locale = separator != "," and ("," in marks or (separator == ";" and not marks))

@@ -13,6 +13,7 @@ from cutline.wording import quote
 ROWS_STUDIED = 100
 NUMERAL = re.compile(r"\s*[-+−]?([$€£¥]?\s*[.,]?\d[\d.,'’\s]*(e[-+]?\d+)?\s*[%$€£¥]?|inf|infinity)\s*", re.I | re.A)
 INTEGER = re.compile(r"\s*[-+]?\d+\s*", re.ASCII)
+SHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]")
 TOTAL = re.compile(r"\s*((grand |sub)?totals?|sum|mean|average):?\s*", re.IGNORECASE)
 
 Row = Sequence[str]
@@ -41,6 +42,12 @@ def is_filler(row: Row) -> bool:
     return not any(map(str.strip, row))
 
 
+def is_row(row: Row, width: int) -> bool:
+    """Among the data, a full line that starts like #DIV/0! or #hashtag is a row, even with no number in it."""
+    is_tagged = len(row) == width and re.match(r"#[^\s#]", row[0]) is not None and any(map(str.strip, row[1:]))
+    return is_tagged or not is_filler(row)
+
+
 def find_layout(rows: Sequence[Row], markers: Sequence[str], *, row_names: bool = False) -> Layout | None:
     """None if there is nothing but filler. With `row_names`, a header may be one short, as R writes it."""
     body = [row for row in rows[:ROWS_STUDIED] if not is_filler(row)]
@@ -64,7 +71,7 @@ def find_layout(rows: Sequence[Row], markers: Sequence[str], *, row_names: bool 
             return False
         cells = {index: row[index].strip() for index in numeric if index < len(row)}
         numerals = {index: cell for index, cell in cells.items() if is_numeral(cell)}
-        words = sum(not is_marker(cell, markers) for cell in cells.values()) - len(numerals)
+        words = sum(not (is_marker(c, markers) or SHEET_ERROR.fullmatch(c)) for c in cells.values()) - len(numerals)
         # pandas numbers the columns that have no name.
         if numerals and list(numerals.values()) == [str(n) for n in range(len(numerals))]:
             return bool(decimal & numerals.keys()) and (len(numerals) > 1 or words > 0)
