@@ -4,12 +4,12 @@ INSTALL := .venv/bin/python -m pip install --quiet --constraint constraints.txt
 PAGE := $(shell find web/src -type f) web/package-lock.json
 export PATH := $(BIN):$(PATH)
 
-.PHONY: run test test-slow lint bench evidence browser java
+.PHONY: run test test-slow lint bench evidence browser java postgres
 
 run: .venv/installed
 	.venv/bin/cutline $(ARGS)
 
-test: .venv/dev browser
+test: .venv/dev browser postgres
 	cd web && npm test
 	.venv/bin/pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadfile -m 'not slow' $(ARGS)
 
@@ -70,3 +70,8 @@ browser: .venv/dev
 java:
 	@command -v java >/dev/null \
 		|| { apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq default-jre-headless >/dev/null; }
+
+# The tests start a server of their own, from these programs.
+postgres:
+	@ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || command -v initdb >/dev/null \
+		|| { apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq postgresql >/dev/null; }

@@ -16,7 +16,8 @@ from timing import print_row, start_table
 
 import cutline
 from cutline.engine.metrics import METRICS
-from cutline.policy.choice import search
+from cutline.inference.choosing.search import search
+from cutline.policy.choice import Choice
 
 POINT_METRICS = [name for name, metric in METRICS.items() if not metric.per_day]
 AREAS = ["auc", "average_precision"]
@@ -41,7 +42,7 @@ def coverage(shape, design, positives, repeats):
     found = {name: [] for name in POINT_METRICS + AREAS}
     for _ in range(repeats):
         ev, base_rate = population.sample(random, positives, design)
-        sweep = ev.sweep(thresholds)
+        sweep = ev._model.sweep(thresholds)
         for name in POINT_METRICS:
             found[name].append([sweep.metric(name), *sweep.interval(name)[:2]])
         for name in AREAS:
@@ -79,7 +80,7 @@ def guarantee(shape, design, positives, constraint, repeats):
 
 def chosen(ev, constraint, level):
     """As `best`, without the time that an explanation of failure takes."""
-    return search(ev.sample, cutline.Choice(None, GOALS.get(constraint, "recall"), constraint, level))
+    return search(ev._model, Choice(None, GOALS.get(constraint, "recall"), constraint, level))
 
 
 def against_mapie(shape, positives, constraint, repeats):

@@ -12,6 +12,7 @@ import polars as pl
 from timing import duration, job, machine, peak_memory, print_row, race, scored_rows, start_table
 
 import cutline
+from cutline.results.model import Model
 
 SIZES = (10**6, 10**7)
 
@@ -49,7 +50,7 @@ def features(rows, folder):
     decision = sorted_once.best("recall", where="precision >= 0.9").decision()
 
     def ev():  # with nothing remembered from the round before
-        return cutline.Evaluation(sorted_once.sample, sorted_once.options)
+        return cutline.Evaluation(Model(sorted_once._model.store, sorted_once._model.population))
 
     def grouped():
         return cutline.evaluate(labels, scores, by=groups)

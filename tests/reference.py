@@ -8,6 +8,9 @@ from itertools import pairwise
 import numpy as np
 
 import cutline
+from cutline.page.point import Shown
+from cutline.page.report import render
+from cutline.results.model import together
 
 
 def ratio(top, bottom):
@@ -157,3 +160,12 @@ def gaussian(positives, negatives, shift=1.5, seed=0):
     random = np.random.default_rng(seed)
     labels = np.repeat([1, 0], [positives, negatives])
     return labels, random.normal(size=len(labels)) + shift * labels
+
+
+def model_of(*evaluations):
+    """What the page is given for evaluations of the same rows."""
+    return together([ev._model for ev in evaluations]) if evaluations else None
+
+
+def report_of(point, test=None, **options):
+    return render(Shown(point._point, point._point.choice), test=test and test._model, **options)

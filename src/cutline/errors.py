@@ -25,9 +25,9 @@ class Notice(str):
     def __getnewargs__(self) -> tuple[str, str]:  # type: ignore[override]
         return self.code, str(self)
 
-    def led_by(self, lead: str, **fields: Any) -> "Notice":
+    def led_by(self, lead: str) -> "Notice":
         """The same notice, about one of several files or models."""
-        return Notice(self.code, f"{lead}: {self}", **self.fields | fields)
+        return Notice(self.code, f"{lead}: {self}", **self.fields)
 
 
 class InputError(ValueError):

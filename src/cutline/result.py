@@ -1,16 +1,10 @@
-"""What all results share, and the checks that numeric options share."""
+"""What all results share."""
 
 import dataclasses
 import math
-import sys
 from collections.abc import Mapping
 from html import escape
-from numbers import Integral, Real
 from typing import Any
-
-from cutline.errors import InputError
-
-LARGEST = sys.float_info.max
 
 
 class Result:
@@ -36,33 +30,3 @@ def _html(value: Any) -> str:
     if isinstance(value, float):
         return "–" if math.isnan(value) else f"{value:.6g}"
     return "–" if value is None else escape(str(value))
-
-
-def number(name: str, value: Any) -> int | float:
-    """An option as a Python number. Whole numbers stay whole, as float64 would round those past 2^53."""
-    if type(value) is float and value == value:
-        return value
-    plain = value.item() if getattr(value, "shape", None) == () else value
-    is_real = isinstance(plain, Real) and not isinstance(plain, bool)
-    if not is_real or plain != plain or LARGEST < abs(plain) < math.inf:
-        raise InputError("bad_option", f"`{name}` must be a number, but {value!r:.60} arrived.")
-    return int(plain) if isinstance(plain, Integral) else float(plain)
-
-
-def share(name: str, value: Any, example: float) -> float:
-    """An option that lies strictly between 0 and 1."""
-    if not 1e-30 < (given := number(name, value)) < 1:
-        raise InputError(
-            "bad_option", f"`{name}` must lie between 0 and 1, as in {example} for {example * 100:g}%, but is {given}."
-        )
-    return given
-
-
-def whole_number(name: str, value: Any, least: int, most: int) -> int:
-    if not least <= (given := number(name, value)) <= most or given != int(given):
-        raise InputError("bad_option", f"`{name}` must be a whole number from {least:,} to {most:,}, but is {given}.")
-    return int(given)
-
-
-def random_seed(value: Any) -> int:
-    return whole_number("seed", value, 0, 2**64 - 1)

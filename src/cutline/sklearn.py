@@ -27,7 +27,7 @@ from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import check_is_fitted, column_or_1d, has_fit_parameter
 
-from cutline.api.opening import evaluate
+from cutline.api.functions import evaluate
 from cutline.api.training import best_value, higher_is_better
 from cutline.errors import InputError
 from cutline.policy.choice import Choice, Objective

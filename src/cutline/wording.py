@@ -31,3 +31,8 @@ def subject(role: str, name: str | None) -> str:
 def one_line(error: BaseException) -> str:
     """What a library said, without its advice to programmers."""
     return (str(error).strip() or type(error).__name__).splitlines()[0][:160].replace("`", "'").rstrip(".:")
+
+
+def printable(text: str) -> str:
+    """Text with no control code that a terminal would obey."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

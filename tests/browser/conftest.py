@@ -7,6 +7,7 @@ import pytest
 import uvicorn
 from browser.driving import settle
 from playwright.sync_api import expect, sync_playwright
+from reference import model_of
 
 from cutline.hosts.routes import create_app
 from cutline.hosts.workspace import Workspace
@@ -55,7 +56,7 @@ def serve():
     with ExitStack() as cleanup:
 
         def start(*evaluations, choice=None, upload_limit=None):
-            workspace = cleanup.enter_context(closing(Workspace(evaluations, choice)))
+            workspace = cleanup.enter_context(closing(Workspace(model_of(*evaluations), choice)))
             workspace.uploads.limit = upload_limit or workspace.uploads.limit
             listener = cleanup.enter_context(socket.create_server(("127.0.0.1", 0)))
             config = uvicorn.Config(create_app(workspace, "secret"), log_level="critical", ws="none")

@@ -27,7 +27,7 @@ def test_precision_or_recall():
     for ev in samples("precision-or-recall"):
         point = opening("precision-or-recall", ev)
         assert point.precision > 0.9 and point.recall < 0.5
-        leftward = ev.sweep(np.arange(0.64, 0.2, -0.001))
+        leftward = ev._model.sweep(np.arange(0.64, 0.2, -0.001))
         precision, recall = (np.diff(leftward.metric(name)) for name in ("precision", "recall"))
         assert recall.min() >= 0 and -precision[precision < 0].sum() > 5 * precision[precision > 0].sum() > 0
         assert precision.max() < 0.01
@@ -51,11 +51,11 @@ def test_roc_hides_rarity():
 def test_pure_chance():
     at_the_top = set()
     for ev in samples("pure-chance"):
-        sweep = ev.outline(2000)
+        sweep = ev._model.outline(2000)
         precision, many = sweep.metric("precision"), sweep.metric("flag_rate") > 0.15
         assert abs(ev.auc - 0.5) < 0.05 and np.abs(sweep.metric("youden")).max() < 0.1
         assert np.abs(precision[many] - ev.base_rate).max() < 0.1
-        at_the_top.add(ev.at(ev.score_range[1]).precision)
+        at_the_top.add(ev.at(ev._model.score_range[1]).precision)
     assert at_the_top == {0, 1}
 
 

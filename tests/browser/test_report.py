@@ -3,9 +3,9 @@ import pytest
 from browser import driving
 from browser.driving import MARKUP, PHONE, assert_counts, count, matrix, payments, shown
 from playwright.sync_api import expect
+from reference import model_of, report_of
 
 import cutline
-from cutline.page.report import render
 
 DATA = payments()
 FRAUD, SCORES = (DATA["outcome"] == "fraud").to_numpy(), DATA["score"].to_numpy()
@@ -21,7 +21,7 @@ def point():
 @pytest.fixture(scope="module")
 def address(point, tmp_path_factory):
     path = tmp_path_factory.mktemp("report") / "report.html"
-    path.write_text(render(point, test=point.evaluation, include_rows=True), "utf-8")
+    path.write_text(report_of(point, test=cutline.Evaluation(point._point.model), include_rows=True), "utf-8")
     return path.as_uri()
 
 
@@ -29,7 +29,14 @@ def test_it_opens_offline_leads_with_the_decision_and_still_drags(visit, address
     tab = visit(address, offline=True)
     expect(tab.get_by_role("heading", level=1)).to_contain_text(MARKUP)
     expect(tab.get_by_role("heading", level=1)).to_contain_text(point.threshold_text)
-    for words in ("Expected on new data", "On test", "south", "Approved by", point.evaluation.fingerprint, "=payment-"):
+    for words in (
+        "Expected on new data",
+        "On test",
+        "south",
+        "Approved by",
+        point._point.model.fingerprint,
+        "=payment-",
+    ):
         expect(tab.locator("main")).to_contain_text(words)
     assert driving.violations(tab) == []
 
@@ -92,7 +99,8 @@ def test_no_table_is_wider_than_paper_or_hides_figures_on_a_phone(visit, tmp_pat
         cutline.evaluate("outcome", name, data=data, positive="fraud", by="region") for name in ("score", rival)
     )
     point, path = ev.best("recall", where="precision >= 0.7"), tmp_path / "report.html"
-    path.write_text(render(point, test=ev, others=[other], include_rows=True), "utf-8")
+    model_of(ev, other)
+    path.write_text(report_of(point, test=ev, include_rows=True), "utf-8")
     tab = visit(path.as_uri(), viewport={"width": 688, "height": 1017})  # A4, less its margins
     tab.emulate_media(media="print")
     assert tab.locator(".rows").count() == 7

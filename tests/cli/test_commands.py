@@ -83,7 +83,7 @@ def test_every_kind_of_choice_at_once(run):
         ("eval plain.csv --threshold 0.5 --best f1", 2, "only one of them"),
         ("eval plain.csv --cost-fp 1", 2, "both --cost-fp and --cost-fn"),
         ("eval plain.csv --prevalence 5", 2, "--prevalence must lie between 0 and 1"),
-        ("eval plain.csv --cost-fp 1,000 --cost-fn 1", 2, "--cost-fp must be a number"),
+        ("eval plain.csv --cost-fp 1.000 --cost-fn 1", 2, "--cost-fp is 1.000"),
         ("eval plain.csv --volume 50.000", 2, "thousands"),
         ("eval plain.csv --prevalence ''", 2, "--prevalence is empty"),
         ("eval plain.csv --by a --by b", 2, "Give it once"),
@@ -147,7 +147,18 @@ def test_compare_tests_auc_and_counts_swaps(run):
     )
     assert '"new" ranks cases better' in run(line).out
     assert run(f"compare {WIDE} --score old --score new --turn new --json").json()["models"][1]["auc"] < 0.1
-    assert "DeLong, unpaired" in run("compare plain.csv plain.csv").out
+
+
+def test_the_second_file_is_the_one_that_is_measured(run):
+    run("simulate -o other.csv --quality 0.3 --samples 300 --seed 1")
+    first, other = cutline.evaluate(data="plain.csv"), cutline.evaluate(data="other.csv")
+    compared = run("compare plain.csv other.csv --json").json()
+    assert (compared["auc"], compared["p_value"]) == ([first.auc, other.auc], cutline.compare(first, other).p_value)
+    assert "DeLong, unpaired" in run("compare plain.csv other.csv").out
+    there = first.best().on(other)
+    assert run("eval plain.csv --test other.csv --json").json()["test"]["point"]["sample"] == there.sample.to_dict()
+    run("report plain.csv --test other.csv -o r.md")
+    assert f"{there.fn} FN" in Path("r.md").read_text("utf-8") and other.fingerprint in Path("r.md").read_text("utf-8")
 
 
 def test_a_closed_pipe_and_a_full_disk_end_quietly():

@@ -19,7 +19,7 @@ def test_counts_metrics_and_areas_equal_exact_fractions(any_blocks):
         ev, matrices = case.evaluate(), case.matrices()
         assert close(ev.auc, case.auc()), seed
         assert close(ev.average_precision, case.average_precision()), seed
-        sweep, table = ev.sweep(list(matrices)), ev.table()
+        sweep, table = ev._model.sweep(list(matrices)), ev.table()
         assert table["threshold"].to_list()[1:] == list(matrices)[1:], seed
         for index, cell in enumerate(("tp", "fp", "fn", "tn")):
             for got in (sweep.counts[index], table[cell]):
@@ -112,8 +112,8 @@ def test_the_callers_arrays_are_left_alone_and_later_changes_are_noticed():
 
 def test_the_outline_is_bounded_observed_and_dense_in_the_tails():
     labels, scores = gaussian(300, 200_000)
-    outline = cutline.evaluate(labels, scores).outline(800)
+    outline = cutline.evaluate(labels, scores)._model.outline(800)
     assert 400 < len(outline) <= 801
     assert np.isin(outline.thresholds[:-1], scores).all()
     assert {0, 1, 2, 3, 200_000} <= set(outline.fp.tolist())
-    assert len(cutline.evaluate(labels[::500], scores[::500]).outline(800)) == 402
+    assert len(cutline.evaluate(labels[::500], scores[::500])._model.outline(800)) == 402

@@ -9,6 +9,8 @@ import pytest
 from reference import FORMULAS, LOWER_IS_BETTER, close, gaussian, random_case, winner
 
 import cutline
+from cutline.inference.choosing.search import qualifying_ranges
+from cutline.policy.choice import Choice
 
 OPERATORS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
 
@@ -60,8 +62,8 @@ def test_constraints_and_the_ranges_that_qualify(any_blocks):
                 seed,
                 where,
             )
-            spans = ev.qualifying(cutline.Choice(where=where))
-            lower = ev.lower_is_positive
+            spans = qualifying_ranges(ev._model, Choice(where=where))
+            lower = ev.origin.schema.lower_is_positive
             inside = [t for t in matrices if any(a <= t < b if lower else a < t <= b for a, b in spans)]
             assert inside == list(allowed), (seed, where)
             feasible += bool(allowed)
@@ -109,7 +111,9 @@ def test_costs(any_blocks, by_row):
 
 
 def includes(point, span, threshold):
-    return span.low <= threshold < span.high if point.operator == "<=" else span.low < threshold <= span.high
+    return (
+        span.low <= threshold < span.high if point.to_dict()["operator"] == "<=" else span.low < threshold <= span.high
+    )
 
 
 def test_near_best_spans_no_gap():
@@ -161,5 +165,5 @@ def test_matching_comes_as_close_as_any_threshold(any_blocks, name):
 
 def test_precision_is_not_monotone():
     ev = cutline.evaluate([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
-    assert ev.qualifying(cutline.Choice(where="precision >= 0.6")) == [(0.1, 0.35), (0.4, 0.8)]
+    assert qualifying_ranges(ev._model, Choice(where="precision >= 0.6")) == [(0.1, 0.35), (0.4, 0.8)]
     assert ev.best("specificity").threshold == 0.8

@@ -4,9 +4,9 @@ import re
 import numpy as np
 import polars as pl
 import pytest
+from reference import model_of, report_of
 
 import cutline
-from cutline.page.report import render
 
 MARKUP = '</script></title></noscript><!--<script>"'
 LABELS, SCORES = cutline.simulate()
@@ -16,6 +16,12 @@ def recorded(html):
     return json.loads(re.search(r'id="cutline-recorded">(.*?)</script>', html)[1])
 
 
+def told(views, name):
+    return [
+        block for section in views["sign_off"]["sections"] if section["name"] == name for block in section["blocks"]
+    ]
+
+
 @pytest.fixture(scope="module")
 def point():
     frame = pl.DataFrame({"label": LABELS, MARKUP: SCORES, "patient": [f"private-{row}" for row in range(500)]})
@@ -23,24 +29,24 @@ def point():
 
 
 def test_it_holds_rows_only_when_asked(point):
-    assert "private-" not in render(point)
-    assert recorded(render(point))["view"]["scene"]["dots"] is None
-    assert "private-" in render(point, include_rows=True)
+    assert "private-" not in report_of(point)
+    assert recorded(report_of(point))["view"]["scene"]["dots"] is None
+    assert "private-" in report_of(point, include_rows=True)
 
 
 def test_names_cannot_end_the_elements_that_hold_them(point):
-    html = render(point)
+    html = report_of(point)
     assert [html.count(tag) for tag in ("</script>", "</title>", "</noscript>", "<!--")] == [2, 1, 1, 0]
     assert recorded(html)["view"]["scene"]["data"]["score"] == MARKUP
 
 
 def test_the_same_decision_gives_the_same_file(point):
-    assert render(point) == render(point.evaluation.best("f1"))
+    assert report_of(point) == report_of(cutline.Evaluation(point._point.model).best("f1"))
 
 
 def test_validation_can_be_left_out(point):
-    assert recorded(render(point))["validation"]["expected"]["f1"] == point.validate().expected["f1"]
-    assert recorded(render(point, validate=False))["validation"] is None
+    assert recorded(report_of(point))["validation"]["expected"]["f1"] == point.validate().expected["f1"]
+    assert recorded(report_of(point, validate=False))["validation"] is None
 
 
 def test_it_stays_under_one_and_a_half_megabytes_with_everything_in_it():
@@ -48,7 +54,8 @@ def test_it_stays_under_one_and_a_half_megabytes_with_everything_in_it():
     scores = np.interp(scores, [0, 1], [0, 1499.0])  # the widest range that still gets a round stop at each unit
     options = {"by": np.arange(len(labels)) % 1000, "volume": 1000}
     ev, *others = (cutline.evaluate(labels, scores + shift / 100, **options) for shift in range(6))
-    html = render(ev.best(cutline.Cost(fp=1, fn=4), where="recall >= 0.5"), others=others, test=ev, include_rows=True)
+    model_of(ev, *others)
+    html = report_of(ev.best(cutline.Cost(fp=1, fn=4), where="recall >= 0.5"), test=ev, include_rows=True)
     assert len(html.encode()) < 1_500_000
 
 
@@ -63,24 +70,26 @@ def test_it_stays_under_one_and_a_half_megabytes_with_everything_in_it():
 )
 def test_any_kind_of_choice_can_be_reported(choose):
     point = choose(cutline.evaluate(LABELS, SCORES, by=np.arange(500) % 2))
-    assert recorded(render(point))["view"]["point"]["stop"]["texts"] == [point.threshold_text]
+    assert recorded(report_of(point))["view"]["point"]["stop"]["texts"] == [point.threshold_text]
 
 
 def test_a_constraint_is_judged_once_on_each_set_of_rows():
     point = cutline.evaluate(LABELS, SCORES).best("recall", where="precision >= 0.9")
-    views = recorded(render(point, test=cutline.evaluate(*cutline.simulate(quality=0.3, seed=1))))
-    assert [found["status"] for found in views["sign_off"]["constraints"]] == ["not proved", "not met"]
-    assert views["sign_off"]["warnings"] == views["view"]["point"]["warnings"] == []
+    views = recorded(report_of(point, test=cutline.evaluate(*cutline.simulate(quality=0.3, seed=1))))
+    assert [found["status"] for found in told(views, "constraints")[0]["items"]] == ["not proved", "not met"]
+    assert told(views, "warnings") == views["view"]["point"]["warnings"] == []
 
 
 @pytest.mark.parametrize("objective", ["lr_positive", "specificity"])
 def test_the_words_hold_no_infinity(objective):
-    views = recorded(render(cutline.evaluate(LABELS, SCORES).best(objective)))
-    assert not re.search(r"∞|\binf\b", " ".join([*views["sign_off"]["outlook"], views["view"]["point"]["equivalent"]]))
+    views = recorded(report_of(cutline.evaluate(LABELS, SCORES).best(objective)))
+    assert not re.search(
+        r"∞|\binf\b", " ".join([*(b["text"] for b in told(views, "outlook")), views["view"]["point"]["equivalent"]])
+    )
 
 
 def test_the_methods_name_the_interval_that_each_metric_got():
-    methods = recorded(render(cutline.evaluate(LABELS, SCORES, prevalence=0.01).at(0.5)))["sign_off"]["methods"]
+    methods = told(recorded(report_of(cutline.evaluate(LABELS, SCORES, prevalence=0.01).at(0.5))), "methods")[0]["text"]
     assert re.search(r"Wilson's score method for recall and specificity, and .* Jeffreys .* for precision", methods)
 
 
@@ -89,12 +98,12 @@ def test_the_methods_name_the_interval_that_each_metric_got():
 )
 def test_equivalent_thresholds_are_given_in_words(lower, words):
     point = cutline.evaluate([0, 1], [1, 4], lower_is_positive=lower).at(2)
-    assert recorded(render(point))["view"]["point"]["equivalent"] == f"Any threshold {words} gives the same counts."
+    assert recorded(report_of(point))["view"]["point"]["equivalent"] == f"Any threshold {words} gives the same counts."
 
 
 @pytest.mark.parametrize("score", [0.3, 0.0, -7, 1e-200])
 def test_a_lone_score_is_drawn_inside_a_readable_axis(score):
-    scene = recorded(render(cutline.evaluate([0, 1], [score, score]).at(score)))["view"]["scene"]
+    scene = recorded(report_of(cutline.evaluate([0, 1], [score, score]).at(score)))["view"]["scene"]
     ticks = scene["histograms"]["linear"]["ticks"]
     assert ticks[0] < score < ticks[-1]
     assert len({f"{tick:.3g}" for tick in ticks}) == len(ticks)

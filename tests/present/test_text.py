@@ -14,7 +14,9 @@ from reference import random_case
 
 import cutline
 from cutline.present import numbers, prose
-from cutline.present.figures import CHARTS
+from cutline.present.layouts.figures import CHARTS
+from cutline.present.layouts.markdown import as_markdown
+from cutline.present.sections import about_decision
 from cutline.present.summary import diagnose, summarise
 
 matplotlib.use("agg")
@@ -89,14 +91,15 @@ def test_any_data_can_be_described():
     for seed in range(60):
         ev = random_case(seed, 8 if seed % 2 else 50).evaluate()
         point = ev.best("accuracy", where="flag_rate >= 0")
-        words = " ".join(map(str, prose.describe(summarise(point, validate=seed < 10)).values()))
+        words = as_markdown(about_decision(summarise(point._point, validate=seed < 10))).replace("&#8288;", "")
         assert " nan" not in words and point.threshold_text in words, seed
-        assert diagnose(ev)["gains"][-1]["flag_rate"] == 1, seed
+        assert diagnose(ev._model)["gains"][-1]["flag_rate"] == 1, seed
 
 
 def test_a_decision_in_words():
     ev = cutline.evaluate([1, 0, 1, 0], [0.9, 0.8, 0.3, 0.1], counts=[90, 5, 10, 95], prevalence=0.01, volume=10_000)
-    words = prose.describe(summarise(ev.best("recall", where="alerts_per_day <= 590"), validate=False))
+    summary = summarise(ev.best("recall", where="alerts_per_day <= 590")._point, validate=False)
+    words = {name: getattr(prose, name)(summary) for name in ("rule", "why", "outcome", "base_rate")}
     assert words["rule"] == "Flag when score >= 0.9"
     assert words["why"].endswith("the highest recall with alerts per day at most 590.")
     assert words["outcome"].startswith("It catches 90.0% of the positives.")
@@ -109,3 +112,11 @@ def test_a_decision_in_words():
 )
 def test_a_rare_event_never_reads_as_none(value, text):
     assert numbers.percent(value) == text
+
+
+def test_markdown_holds_no_terminal_escape(tmp_path):
+    frame = pl.DataFrame({"y": [1, 0, 1, 0], "s\x1b[2J": [4, 3, 2, 1], "g": ["\x1b[31ma", "\x9bb"] * 2})
+    frame.write_parquet(tmp_path / "a.parquet")
+    cutline.evaluate("y", "s\x1b[2J", data=tmp_path / "a.parquet", by="g").best().report(tmp_path / "r.md")
+    text = (tmp_path / "r.md").read_text("utf-8")
+    assert "31ma" in text and not {"\x1b", "\x9b"} & set(text)

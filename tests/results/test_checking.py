@@ -46,11 +46,22 @@ def test_recorded_prevalence_is_applied_named_and_can_be_overridden():
     assert recorded.new["precision"] < 0.5 < raw.new["precision"]
 
 
-def test_a_decision_without_constraints_needs_one():
-    decision = decide(transactions(), None).decision()
-    with pytest.raises(cutline.InputError, match="`where`"):
-        cutline.check(decision, transactions())
-    assert cutline.check(decision, transactions(), where="recall >= 0.9").status == "holds"
+@pytest.mark.parametrize(
+    "choose",
+    [
+        lambda ev: ev.best(),
+        lambda ev: ev.best("youden"),
+        lambda ev: ev.best(cutline.Cost(fp=1, fn=4)),
+        lambda ev: ev.best(lambda tp, fp, fn, tn: tp - fp),
+        lambda ev: ev.at(1),
+    ],
+)
+def test_a_decision_without_constraints_is_held_to_what_it_recorded(choose):
+    point = choose(cutline.evaluate("kind", "risk", data=transactions(), positive="fraud"))
+    found = [cutline.check(point, rows).status for rows in (transactions(), transactions(3.0, 1), transactions(1.0, 1))]
+    assert found == ["holds", "holds", "broken"]
+    assert cutline.check(point, transactions(1.0, 1), where="recall >= 0.1").status == "holds"
+    assert cutline.check(point, transactions(seed=1).drop("kind")).constraints[0].status == "unchecked"
 
 
 def test_one_group_can_break_a_check():
@@ -96,7 +107,7 @@ def test_recorded_weights_and_counts_are_never_dropped_unasked(kind):
     for data in ({"data": transactions()}, {"label": labels, "score": scores}):
         with pytest.raises(cutline.InputError) as caught:
             cutline.check(point, **data)
-        assert caught.value.suggestion == {kind: None}
+        assert caught.value.suggestion == {kind: "..."}
         assert f"recorded {kind} are not applied" in cutline.check(point, **data, **{kind: None}).notes[0]
 
 

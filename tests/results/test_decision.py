@@ -23,15 +23,25 @@ def fixed_rows():
 
 def test_a_version_1_file_opens_whole_and_knows_its_data():
     decision = cutline.load(VERSION_1)
-    assert decision.to_dict() == json.loads(VERSION_1.read_text())
+    saved, opened = json.loads(VERSION_1.read_text()), decision.to_dict()
+    assert (opened.pop("version"), opened["rule"].pop("kind"), opened["data"].pop("arrays")) == (2, "cut", [])
+    assert opened | {"version": 1} == saved
     assert decision.flag([decision.threshold - 1e-9, decision.threshold]).tolist() == [False, True]
     result = cutline.check(VERSION_1, fixed_rows().reverse())
     assert result.same_data and result.same_counts and result.old["tp"] == result.new["tp"]
 
 
+def test_a_version_2_file_opens_whole_and_knows_its_data():
+    path = VERSION_1.with_name("decision_v2.json")
+    assert cutline.load(path).to_dict() == json.loads(path.read_text())
+    result = cutline.check(path, fixed_rows().with_columns(zone=pl.int_range(1000) % 3))
+    assert result.same_data and result.same_counts and result.new["rows"] == 333
+
+
 def test_a_saved_decision_flags_what_was_counted(tmp_path):
     for seed in range(40):
         case = random_case(seed)
+        case.options.pop("weights", None)
         point = case.evaluate().best("accuracy")
         point.save(tmp_path / "d.json")
         decision = cutline.load(tmp_path / "d.json")
@@ -52,10 +62,12 @@ def test_a_missing_score_is_not_passed_as_unflagged():
         (lambda text: "[" * 100_000, "not valid JSON"),
         (lambda text: "[1]", "not a decision file"),
         (lambda text: text + " " * 20_000_000, "larger than"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "newer cutline"),
+        (lambda text: text.replace('"version": 1', '"version": 3'), "newer cutline"),
         (lambda text: text.replace('"operator": ">="', '"operator": ">"'), "rule.operator"),
         (lambda text: text.replace('"threshold": 0', '"threshold": 1'), "threshold_text"),
-        (lambda text: text.replace('"classes"', '"klasses"'), '"classes" is missing'),
+        (lambda text: text.replace('"classes"', '"klasses"'), "missing required field 'classes'"),
+        (lambda text: text.replace('"negatives"', '"others"'), "missing required field 'negatives'"),
+        (lambda text: text.replace('"reading": {', '"reading": {"telepathy": true,'), "unknown field 'telepathy'"),
     ],
 )
 def test_a_damaged_file_names_its_fault(tmp_path, damage, words):
@@ -119,3 +131,19 @@ def test_a_small_edit_to_the_threshold_alone_is_refused(tmp_path):
     (tmp_path / "d.json").write_text(text.replace('"threshold": 0.99936', '"threshold": 1.0'))
     with pytest.raises(cutline.InputError, match="threshold_text"):
         cutline.load(tmp_path / "d.json")
+
+
+@pytest.mark.parametrize("scores", [[-3, 5, 88], [0.5, 1.2], [0.3, -0.2]])
+def test_a_decision_on_probabilities_refuses_other_scores(scores):
+    on_probabilities, on_margins = (cutline.evaluate([0, 1], s).best().decision() for s in ([0.1, 0.9], [-2.0, 0.9]))
+    with pytest.raises(cutline.InputError, match="made on probabilities"):
+        on_probabilities.flag(scores)
+    assert on_margins.flag(scores).tolist() == [score >= 0.9 for score in scores]
+
+
+def test_a_decision_on_a_confidence_needs_the_predicted_class():
+    data = {"y": [1, 1, 0, 0], "said": [1, 0, 0, 1], "s": [0.9, 0.56, 0.8, 0.6]}
+    decision = cutline.evaluate("y", "s", data=data, predicted="said").at(0.44).decision()
+    assert decision.flag(data["s"], predicted=data["said"]).tolist() == [True, True, False, True]
+    with pytest.raises(cutline.InputError, match="Give `predicted`"):
+        decision.flag(data["s"])

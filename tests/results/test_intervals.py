@@ -85,7 +85,7 @@ def test_delong_equals_the_pairwise_definition(any_blocks):
     assert cutline.compare(one, other, paired=True).p_value == pytest.approx(2 * stats.norm.sf(abs(z)), abs=1e-12)
     unpaired = cutline.compare(one, other)
     welch = stats.ttest_ind_from_stats(
-        *(x for ev in (one, other) for x in (ev.auc, math.sqrt(65 * ev.auc_variance), 65)), equal_var=False
+        *(x for ev in (one, other) for x in (ev.auc, math.sqrt(65 * ev._model.auc_variance), 65)), equal_var=False
     )
     assert (unpaired.paired, unpaired.p_value) == (False, pytest.approx(welch.pvalue))
 
@@ -116,7 +116,7 @@ def test_the_bootstrap_of_many_rows_agrees_with_delong_whatever_the_threads(monk
         (delong.low, delong.high), abs=0.12 * (delong.high - delong.low)
     )
     few = ev.bootstrap(resamples=60)
-    for module in ("cutline.threads", "cutline.inference.resampling"):
+    for module in ("cutline.threads", "cutline.inference.resampling.draws"):
         monkeypatch.setattr(f"{module}.CORES", 1)
     assert ev.bootstrap(resamples=60) == few != ev.bootstrap(resamples=60, seed=1)
 

@@ -1,6 +1,6 @@
 /** Numbers as people read them. Python writes them alike, and `tests/present/numbers.json` holds both to that. */
 import { format } from "d3";
-import type { Estimate, Maybe, Metric } from "./protocol";
+import type { Estimate, Maybe, MetricInfo } from "./protocol";
 
 export const DASH = "–";
 /** Values closer than this are equal. */
@@ -69,7 +69,7 @@ export const decimal: Writer = (value, finer = 0) => {
 export const money: Writer = (value, finer = 0) => plain(value, Math.abs(value ?? 0) >= 1 ? 2 : 4, finer);
 
 const WRITERS: Record<string, Writer> = { alerts_per_day: count, cost: money, savings: money };
-export const writer = ({ name, is_share }: Pick<Metric, "name" | "is_share">): Writer =>
+export const writer = ({ name, is_share }: Pick<MetricInfo, "name" | "is_share">): Writer =>
   WRITERS[name] ?? (is_share ? percent : decimal);
 
 /** With enough digits to tell the ends apart, however many rows there are. */

@@ -1,12 +1,12 @@
 /** One module, three hosts: a notebook calls `render`; the server's page and the report hold a root to fill. */
 import { render } from "lit-html";
 import { messageOf } from "./format";
+import type { Host } from "./hosts/host";
 import { type Model, notebookHost } from "./hosts/notebook";
 import { reportHost } from "./hosts/report";
 import { serverHost } from "./hosts/server";
 import { explorer } from "./parts/explorer";
 import { report } from "./parts/report";
-import type { Host } from "./protocol";
 import { addressMemory, type Memory } from "./state/address";
 import { Page } from "./state/page";
 

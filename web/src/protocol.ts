@@ -1,8 +1,61 @@
-/** What the page asks and what Python answers (`cutline.views.page`). An undefined number arrives as null. */
+// Written by make_protocol.py from cutline.page.protocol, which is the place to change it.
 
 export type Maybe = number | null;
-export type Cell = "tp" | "fp" | "fn" | "tn";
+export type Cell = "fn" | "fp" | "tn" | "tp";
 export type AxisKind = "linear" | "log" | "logit";
+
+export interface Cases {
+  columns: string[];
+  rows: string[][];
+  total: number;
+}
+
+export interface Fact {
+  label: string;
+  text: string;
+}
+
+/** `reason` says why the scores cannot be read as probabilities, if they cannot. */
+export interface Diagnostics {
+  benefit: (Record<"all" | "model" | "risk", number>)[];
+  figures: Fact[];
+  reason: string | null;
+  reliability: (Record<"high" | "low" | "rate" | "score", number>)[];
+}
+
+export interface Estimate {
+  high: number | null;
+  low: number | null;
+  method?: string;
+  truth?: number | null;
+  value: number | null;
+}
+
+export interface GroupRow {
+  counts: Record<"fn" | "fp" | "tn" | "tp", number>;
+  name: string;
+  rates: Record<string, Estimate>;
+  rows: number;
+}
+
+export interface Groups {
+  ranked_by: string;
+  rows: GroupRow[];
+  threshold: string;
+  total: number;
+}
+
+export interface ModelRow {
+  auc: Estimate;
+  average_precision: Estimate;
+  difference: string;
+  match: string;
+  name: string;
+}
+
+export interface Models {
+  rows: ModelRow[];
+}
 
 export interface Simulation {
   quality: number;
@@ -11,7 +64,7 @@ export interface Simulation {
   seed: number;
 }
 
-/** Either `simulation` or `dataset` is set. Numbers that the user typed stay text, for Python to check. */
+/** Either `simulation` or `dataset` is set. Numbers that the user typed stay text, for Python to read. */
 export interface Source {
   simulation: Simulation | null;
   dataset: string | null;
@@ -20,7 +73,13 @@ export interface Source {
   volume: string;
 }
 
-export interface Constraint {
+export interface Costs {
+  fp: string;
+  fn: string;
+  tp: string;
+}
+
+export interface Limit {
   metric: string;
   operator: string;
   bound: string;
@@ -28,9 +87,9 @@ export interface Constraint {
 
 export interface Goal {
   objective: string;
-  costs: { fp: string; fn: string; tp: string };
-  where: Constraint[];
-  guarantee: Maybe;
+  costs: Costs;
+  where: Limit[];
+  guarantee: number | null;
   every_group: boolean;
 }
 
@@ -42,78 +101,24 @@ export interface Query {
   search: boolean;
 }
 
-export interface Metric {
-  name: string;
-  title: string;
-  meaning: string;
-  formula: string;
-  undefined: string;
-  is_share: boolean;
-  can_be_goal: boolean;
-  /** Whether a constraint on it is usually "at least". */
-  wants_floor: boolean;
+/** `values` is for columns with few distinct ones, and `positives` for those whose positive class is clear. */
+export interface FirstLook {
+  columns: string[];
+  label: string | null;
+  positives: Record<string, string>;
+  rows: string[][];
+  score: string | null;
+  sheet: string | null;
+  sheets: string[];
+  upload: string;
+  values: Record<string, string[]>;
 }
 
-export interface Start {
-  query: Query;
-  simulation: Simulation;
-  metrics: Metric[];
-  upload_limit: number;
-  download_limit: number;
-}
-
-/** A row per threshold, from flagging nothing to flagging all. A column is base64 of little-endian float64. */
-export interface Table {
-  texts: string[];
-  columns: Record<string, string>;
-}
-
-export interface Estimate {
-  value: Maybe;
-  low: Maybe;
-  high: Maybe;
-  method?: string;
-  truth?: Maybe;
-}
-
-export interface Histogram {
-  edges: number[];
-  ticks: number[];
-  positives: number[];
-  negatives: number[];
-}
-
-export interface Data {
-  name: string;
-  score: string;
-  positive: string;
-  negative: string;
-  rows: number;
-  base_rate: number;
-  notes: string[];
-  warnings: string[];
-  lower_is_positive: boolean;
-  by: string | null;
-  models: string[];
-}
-
-export interface Scene {
-  data: Data;
-  auc: Estimate;
-  average_precision: Estimate;
-  flag_nothing_accuracy: Maybe;
-  stops: Table;
-  slider: { min: number; max: number; step: number };
-  histograms: Partial<Record<AxisKind, Histogram>>;
-  axis: AxisKind;
-  /** Each row's score, the first to be flagged first. Only for small data. */
-  dots: { positives: number[]; negatives: number[] } | null;
-  rivals: { name: string; stops: Table }[];
-}
-
-export interface Fact {
-  label: string;
+/** Only a hint or a warning names options, which a view must spell. */
+export interface Text {
+  kind: "text";
   text: string;
+  tone: "hint" | "plain" | "quiet" | "warning";
 }
 
 export interface Status {
@@ -121,105 +126,156 @@ export interface Status {
   text: string;
 }
 
-export interface Point {
-  stop: Table;
-  searched: boolean;
-  infeasible: string | null;
-  rule: string;
-  why: string;
-  equivalent: string;
-  methods: Record<string, string>;
-  constraints: Status[];
-  qualifying: [number, number][] | null;
-  near_best: [number, number] | null;
-  money: string[];
-  warnings: string[];
-  recipes: Fact[];
+export interface Statuses {
+  kind: "statuses";
+  items: Status[];
 }
 
-export interface Validation {
-  expected: Record<string, Maybe>;
+export interface Grid {
+  kind: "grid";
+  head: string[];
+  rows: string[][];
+  note: string | null;
+  meanings: string[];
+}
+
+export interface Facts {
+  kind: "facts";
+  items: Fact[];
+}
+
+export interface Code {
+  kind: "code";
   text: string;
 }
 
-export interface Groups {
-  threshold: string;
-  ranked_by: string;
-  total: number;
-  rows: { name: string; rows: number; counts: Record<Cell, number>; rates: Record<string, Estimate> }[];
-}
-
-export interface Models {
-  rows: { name: string; auc: Estimate; average_precision: Estimate; difference: string; match: string }[];
-}
-
-export interface Diagnostics {
-  ranking: Fact[];
-  /** Why the scores cannot be read as probabilities, if they cannot. */
-  reason: string | null;
-  calibration: Fact[];
-  reliability: { score: number; rate: number; low: Maybe; high: Maybe }[];
-  benefit: { risk: number; model: number; all: number }[];
-}
-
-export interface Cases {
-  columns: string[];
-  rows: string[][];
-  total: number;
-}
-
-export interface Preview {
-  upload: string;
-  columns: string[];
-  rows: string[][];
-  sheets: string[];
-  sheet: string | null;
-  label: string | null;
-  score: string | null;
-  /** For each column with few distinct values, those values. */
-  values: Record<string, string[]>;
-  /** For those whose values leave no doubt, the positive class. */
-  positives: Record<string, string>;
+export interface Section {
+  name: string;
+  title: string | null;
+  blocks: (Text | Statuses | Grid | Facts | Code)[];
 }
 
 export interface SignOff {
-  summary: string[];
-  metrics: { head: string[]; rows: string[][]; note: string };
-  matrix_note: string | null;
-  constraints: Status[];
-  outlook: string[];
-  warnings: string[];
-  provenance: Fact[];
-  methods: string;
-  cases: Partial<Record<Cell, Cases>> | null;
+  cases: Record<"fn" | "fp" | "tn" | "tp", Cases> | null;
+  sections: Section[];
 }
 
+/** An option of the form that opens a file. */
+export interface Control {
+  can_be_false: boolean;
+  help: string;
+  kind: "classes" | "keys" | "number" | "scores" | "sizes" | "switch" | "text" | "texts";
+  name: string;
+  names_a_column: boolean;
+  title: string;
+}
+
+export interface MetricInfo {
+  can_be_goal: boolean;
+  formula: string;
+  is_share: boolean;
+  meaning: string;
+  name: string;
+  title: string;
+  undefined: string;
+  wants_floor: boolean;
+}
+
+export interface Start {
+  controls: Control[];
+  download_limit: number;
+  metrics: MetricInfo[];
+  query: Query;
+  simulation: Simulation;
+  upload_limit: number;
+}
+
+export interface Outlook {
+  expected: Record<string, number | null>;
+  text: string;
+}
+
+/** A row for each threshold, from flagging nothing to flagging all. A column is base64 of little-endian float64. */
+export interface Packed {
+  columns: Record<string, string>;
+  texts: string[];
+}
+
+export interface PointView {
+  constraints: Status[];
+  equivalent: string;
+  infeasible: string | null;
+  methods: Record<string, string>;
+  money: string[];
+  near_best: [number, number] | null;
+  qualifying: [number, number][] | null;
+  recipes: Fact[];
+  rule: string;
+  searched: boolean;
+  stop: Packed;
+  warnings: string[];
+  why: string;
+}
+
+export interface Data {
+  base_rate: number;
+  by: string | null;
+  lower_is_positive: boolean;
+  models: string[];
+  name: string;
+  negative: string;
+  notes: string[];
+  positive: string;
+  rows: number;
+  score: string;
+  warnings: string[];
+}
+
+export interface Histogram {
+  edges: number[];
+  negatives: number[];
+  positives: number[];
+  ticks: number[];
+}
+
+export interface Rival {
+  name: string;
+  stops: Packed;
+}
+
+/** `dots` has each row's score, the first to be flagged first, but only for small data. */
+export interface Scene {
+  auc: Estimate;
+  average_precision: Estimate;
+  axis: "linear" | "log" | "logit";
+  data: Data;
+  dots: Record<"negatives" | "positives", number[]> | null;
+  flag_nothing_accuracy: number | null;
+  histograms: Record<string, Histogram>;
+  rivals: Rival[];
+  slider: Record<"max" | "min" | "step", number>;
+  stops: Packed;
+}
+
+export interface View {
+  point: PointView;
+  scene: Scene | null;
+}
+
+/** `validation` is null when it would take long and was not insisted on. */
 export interface Views {
-  start: Start;
-  view: { scene: Scene | null; point: Point };
-  /** Null when it would take long and was not insisted on. */
-  validation: Validation | null;
-  groups: Groups;
-  models: Models;
-  diagnostics: Diagnostics;
   cases: Cases;
   cases_file: string;
   decision_file: string;
-  report_file: string;
-  preview: Preview;
-  open: Query;
+  diagnostics: Diagnostics;
   discard: null;
+  groups: Groups;
+  models: Models;
+  open: Query;
+  preview: FirstLook;
+  report_file: string;
   sign_off: SignOff;
-}
-
-export interface Host {
-  kind: "server" | "notebook" | "report";
-  ask<Name extends keyof Views>(view: Name, parameters?: object): Promise<Views[Name]>;
-  upload?(file: File, onProgress: (share: number) => void, signal: AbortSignal): Promise<Preview>;
-  /** The query to open with, if the host remembers one. */
-  restore?(start: Start): Query;
-  /** Calls back whenever Python goes away or returns. */
-  watch?(onChange: (alive: boolean) => void): void;
-  /** Called with each query that Python has answered, and the threshold it led to. */
-  settled?(query: Query, threshold: string): void;
+  start: Start;
+  validation: Outlook | null;
+  view: View;
 }

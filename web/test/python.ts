@@ -1,5 +1,6 @@
 /** A stand-in for Python whose answers are released by hand, so that a test decides the order of events. */
-import type { Host, Query, Start, Table } from "../src/protocol";
+import type { Host } from "../src/hosts/host";
+import type { Packed, Query, Start } from "../src/protocol";
 import { Page } from "../src/state/page";
 
 Object.assign(globalThis, { window: globalThis });
@@ -20,7 +21,7 @@ export const START = { query: OPENING, simulation: OPENING.source.simulation, me
 /** Where every search ends. */
 export const BEST = "0.25";
 
-export function table(columns: Record<string, number[]>): Table {
+export function table(columns: Record<string, number[]>): Packed {
   const pack = (values: number[]) => Buffer.from(new Float64Array(values).buffer).toString("base64");
   const packed = Object.entries(columns).map(([name, values]) => [name, pack(values)]);
   return { texts: columns.threshold.map(String), columns: Object.fromEntries(packed) };

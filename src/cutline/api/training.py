@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from cutline.api.opening import evaluate
+from cutline.api.functions import evaluate
 from cutline.engine.metrics import find_metric
 from cutline.errors import Infeasible
 from cutline.policy.choice import Objective

@@ -1,39 +1,43 @@
 """The commands. Each gathers its options, calls the library and prints."""
 
-import dataclasses
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
-from cutline.api.evaluation import Evaluation
-from cutline.cli import printing
-from cutline.cli.console import remark
+from cutline.arguments import read_option
 from cutline.cli.failures import NOT_MET, minding_interruptions
 from cutline.cli.frames import frame_writer
-from cutline.cli.options import ChoiceOptions, Command, DataOptions, EvidenceOptions, parse_number, with_options
-from cutline.errors import InputError
+from cutline.cli.options import CHOICE, DATA, EVIDENCE, Command, as_keywords, open_file, read_choice, with_options
+from cutline.errors import InputError, Notice
 from cutline.output import check_target
 from cutline.plain import to_json
-from cutline.policy.choice import Choice
 from cutline.policy.decision import load
-from cutline.present import prose
-from cutline.present.summary import diagnose, rivals, summarise, usual_points
-from cutline.results import check as checking
-from cutline.results import comparison, simulation
-from cutline.results.point import OperatingPoint
+from cutline.present import findings, sections, summary
+from cutline.present.blocks import Text, picked, section
+from cutline.present.layouts.terminal import remark, show
+from cutline.results import simulation
+from cutline.results.checking import verdict
+from cutline.results.comparison import compare_models, compare_points
+from cutline.results.model import Model
+from cutline.results.point import Point, choose, matched
+from cutline.results.recording import record
 from cutline.results.table import table_parts
 from cutline.version import __version__
+from cutline.wording import quote
 
+Given = dict[str, Any]
+
+IN_EVAL = "data areas decision constraints matrix metrics outlook test groups usual models details"
 FILE_HELP = (
     "FILE is CSV or other delimited text, Parquet, Arrow, JSON or xlsx; a quoted glob; a folder; or - for stdin."
 )
 
 file_argument = click.argument("file")
-data_options = with_options("data", DataOptions)
-choice_options = with_options("choosing", ChoiceOptions)
-evidence_options = with_options("evidence", EvidenceOptions)
+data_options = with_options("data", DATA)
+choice_options = with_options("choosing", CHOICE)
+evidence_options = with_options("evidence", EVIDENCE)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print strict JSON.")
 port_option = click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="The port to serve on.")
 browser_option = click.option("--no-browser", is_flag=True, help="Only print the address.")
@@ -72,27 +76,19 @@ def app(context: click.Context, port: int | None, no_browser: bool) -> None:
 @evidence_options
 @json_option
 @click.option("--details", is_flag=True, help="Add every metric, gains and calibration.")
-def evaluate(
-    file: str, data: DataOptions, choosing: ChoiceOptions, evidence: EvidenceOptions, as_json: bool, details: bool
-) -> None:
+def evaluate(file: str, data: Given, choosing: Given, evidence: Given, as_json: bool, details: bool) -> None:
     """Choose a threshold, and print its matrix and metrics.
 
     With no choice given, it takes best F1 and sets the usual thresholds side by side.
     """
-    point, others, test = _decide(file, data, choosing.choice(), evidence)
-    ev = point.evaluation
-    summary = summarise(point, evidence.validate, test)
-    if not choosing.is_given:
-        summary["usual"] = {name: usual.to_dict() for name, usual in usual_points(point).items()}
-    if others:
-        summary["models"] = rivals(point, others)
-        summary["warnings"] += _named_warnings(others)
-    if details:
-        summary |= diagnose(ev)
-    if evidence.save:
-        _save(point, evidence.save, test)
-    print(to_json(summary)) if as_json else printing.evaluation(summary)
-    _warn(summary["warnings"])
+    point, test = _decide(file, data, choosing, evidence)
+    told = summary.summarise(point, evidence.get("validate"), test, None if as_json else summary.MOST_GROUPS)
+    told |= summary.rivals(point) | ({} if choosing else summary.usual_points(point))
+    told |= summary.diagnose(point.model) if details else {}
+    told["warnings"] += _named_warnings(point.model.peers[1:])
+    _save(point, evidence, test)
+    print(to_json(told)) if as_json else show(picked(sections.about_decision(told), IN_EVAL))
+    _warn(told["warnings"])
 
 
 @app.command(cls=Command, epilog=FILE_HELP)
@@ -101,14 +97,13 @@ def evaluate(
 @choice_options
 @port_option
 @browser_option
-def explore(file: str, data: DataOptions, choosing: ChoiceOptions, port: int | None, no_browser: bool) -> None:
+def explore(file: str, data: Given, choosing: Given, port: int | None, no_browser: bool) -> None:
     """Open the live page on your data."""
     from cutline.hosts.server import serve
 
-    choice = choosing.choice() if choosing.is_given else None
-    evaluations = data.evaluate(file)
-    _warn(evaluations[0].warnings)
-    serve(evaluations, choice, port=port, open_browser=not no_browser)
+    choice, model = read_choice(choosing) if choosing else None, open_file(file, data)
+    _warn(model.warnings)
+    serve(model, choice, port, not no_browser)
 
 
 @app.command(cls=Command, epilog=FILE_HELP)
@@ -118,22 +113,21 @@ def explore(file: str, data: DataOptions, choosing: ChoiceOptions, port: int | N
 @evidence_options
 @click.option("-o", "--output", required=True, metavar="FILE", help="An .html file, or .md for a pull request.")
 @click.option("--include-rows", is_flag=True, help="Add the rows nearest the threshold, with all their columns.")
-def report(
-    file: str, data: DataOptions, choosing: ChoiceOptions, evidence: EvidenceOptions, output: str, include_rows: bool
-) -> None:
+def report(file: str, data: Given, choosing: Given, evidence: Given, output: str, include_rows: bool) -> None:
     """Write one file for a reviewer to sign."""
-    from cutline.page.writing import is_markdown, write_report
+    from cutline.page.report import is_markdown, write_report
 
     is_markdown(output)
-    if check_target(output).resolve() == Path(evidence.save or "").resolve():
+    if check_target(output).resolve() == Path(evidence.get("save", "")).resolve():
         raise InputError("conflicting_options", "The report and `save` name the same file. Give each its own.")
-    point, others, test = _decide(file, data, choosing.choice(), evidence)
-    write_report(point, output, validate=evidence.validate, test=test, others=others, include_rows=include_rows)
-    if evidence.save:
-        _save(point, evidence.save, test)
-    summary = summarise(point, validate=False)
-    printing.written(output, summary)
-    _warn(summary["warnings"])
+    point, test = _decide(file, data, choosing, evidence)
+    write_report(point, output, evidence.get("validate"), test, include_rows)
+    _save(point, evidence, test)
+    told = summary.summarise(point, validate=False)
+    show(
+        [*picked(sections.about_decision(told), "data decision constraints"), section("file", None, f"Wrote {output}")]
+    )
+    _warn(told["warnings"])
 
 
 @app.command(cls=Command, epilog=FILE_HELP)
@@ -143,31 +137,17 @@ def report(
 @click.option("--where", multiple=True, metavar="CONSTRAINT", help='Another constraint, such as "recall>=0.8".')
 @click.option("--strict", is_flag=True, help="Exit with 1 on an inconclusive check too.")
 @json_option
-def check(decision: str, file: str, data: DataOptions, where: Sequence[str], strict: bool, as_json: bool) -> None:
+def check(decision: str, file: str, data: Given, where: Sequence[str], strict: bool, as_json: bool) -> None:
     """Test a saved decision on new data.
 
     DECISION is a file that --save wrote. The exit status is 1 if it is broken.
 
     Options default to the recorded ones. Give "none" to turn off the label, weights, counts, prevalence or volume.
     """
-    recorded = load(decision)
-    given: dict[str, Any] = {name: value for name, value in dataclasses.asdict(data).items() if value}
-    if given.pop("lower_is_positive", False) and not recorded.lower_is_positive:
-        raise InputError(
-            "conflicting_options",
-            "The decision flags high scores, and a check cannot turn it. Leave out `lower_is_positive`.",
-        )
-    if len(data.score) > 1:
+    if len(data.get("score", ())) > 1 or data.keys() & {"rivals", "turn"}:
         raise InputError("conflicting_options", "A decision is about one model. Give one `score`.")
-    if data.score:
-        given["score"] = data.score[0]
-    for name in given.keys() & {"label", "weights", "counts", "prevalence", "volume"}:
-        if given[name].lower() == "none":
-            given[name] = None
-        elif name in ("prevalence", "volume"):
-            given[name] = parse_number(name, given[name])
-    result = checking.check(recorded, file, where=where, **given)
-    print(to_json(result.to_dict())) if as_json else printing.check(result, file)
+    result = verdict.check(load(decision), file, where, as_keywords(data))
+    print(to_json(result.to_dict())) if as_json else show(findings.about_check(result, file))
     _warn(result.warnings)
     if result.status == "broken" or (strict and result.status != "holds"):
         raise click.exceptions.Exit(NOT_MET)
@@ -177,16 +157,18 @@ def check(decision: str, file: str, data: DataOptions, where: Sequence[str], str
 @file_argument
 @data_options
 @table_option
-def table(file: str, data: DataOptions, output: str) -> None:
+def table(file: str, data: Given, output: str) -> None:
     """Write every metric at every threshold."""
     write = frame_writer(output)
-    ev, *others = data.evaluate(file)
-    if others or data.by:
-        raise InputError("conflicting_options", "A table covers one model on all rows. Give one `score`, and no `by`.")
-    write(table_parts(ev.sample), ev.origin.files)
-    facts = ev.to_dict(intervals=False)
-    remark("Read", " ".join(filter(None, [printing.columns(facts), prose.left_out(facts), prose.base_rate(facts)])))
-    _warn(ev.warnings)
+    model = open_file(file, data)
+    if len(model.peers) > 1 or model.store.group_names:
+        raise InputError(
+            "conflicting_options", "A table covers one model on one set of rows. Give one `score`, and no `by`."
+        )
+    write(table_parts(model), model.origin.files)
+    read = sections.about_data(model.to_dict(intervals=False))
+    remark("Read", " ".join(block.text for block in read.blocks if isinstance(block, Text)))
+    _warn(model.warnings)
 
 
 @app.command(cls=Command, epilog=FILE_HELP)
@@ -195,51 +177,33 @@ def table(file: str, data: DataOptions, output: str) -> None:
 @data_options
 @choice_options
 @click.option("--match", metavar="METRIC", help="Match the second model to the first on flag_rate, fpr or recall.")
-@click.option("--turn", multiple=True, metavar="COLUMN", help="A score that points the other way.")
 @json_option
-def compare(
-    file: str,
-    other_file: str | None,
-    data: DataOptions,
-    choosing: ChoiceOptions,
-    match: str | None,
-    turn: Sequence[str],
-    as_json: bool,
-) -> None:
+def compare(file: str, other_file: str | None, data: Given, choosing: Given, match: str | None, as_json: bool) -> None:
     """Compare two models by DeLong's test.
 
     Given a choice, applies it to the first model, matches the second to it, and counts the cases that swap.
     With OTHER_FILE, tests one score on two different sets of cases.
     """
-    if len(data.score or [None]) + (other_file is not None) != 2:
+    if 1 + len(as_keywords(data).get("rivals", ())) + (other_file is not None) != 2:
+        raise InputError("option_needed", "Name two columns, each with its own `score`, or one score and two files.")
+    if "by" in data and "group" not in data and "every_group" not in choosing:
+        raise InputError("conflicting_options", "Models are compared on all rows, or in one `group`. Leave out `by`.")
+    choice = read_choice(choosing) if choosing or match else None
+    if other_file is not None and (choice or "turn" in data):
         raise InputError(
-            "conflicting_options", "Name two columns, each with its own `score`, or one score and two files."
+            "conflicting_options", "Two files are compared by AUC. To carry a threshold over, use eval with `test`."
         )
-    if data.by and not choosing.every_group:
-        raise InputError(
-            "conflicting_options",
-            "Models are compared on all rows together. Leave out `by`, or use eval with both scores.",
-        )
-    if not set(turn) <= set(data.score):
-        raise InputError("conflicting_options", "`turn` must repeat the name of a `score`.")
-    choice = choosing.choice() if choosing.is_given or match else None
-    if other_file is not None and (choice or turn):
-        raise InputError(
-            "conflicting_options",
-            "Two files are compared by AUC alone. To carry a threshold over, use eval with `test`.",
-        )
-    first, *rest = data.evaluate(file, turn)
-    second = rest[0] if other_file is None else data.evaluate_like(other_file, first)
-    result = comparison.compare(first, second, paired=other_file is None).to_dict()
+    first = open_file(file, data)
+    second = first.peers[1] if other_file is None else open_file(other_file, data, like=first)
+    result = compare_models(first, second, paired=other_file is None).to_dict()
     result["models"] = [first.to_dict(), second.to_dict()]
     if choice:
-        old = first.choose(choice)
-        new = second.match(old, match or "flag_rate")
+        old = choose(first, choice)
+        new = matched(second, old, match or "flag_rate")
         result["matched"] = {"on": match or "flag_rate", "points": [old.to_dict(), new.to_dict()]}
-        result["matched"] |= comparison.compare(old, new).to_dict()
-    print(to_json(result)) if as_json else printing.comparison(result)
-    direction = "`turn`" if turn and not data.lower_is_positive else "`lower_is_positive`"
-    _warn(warning.replace("`lower_is_positive`", direction) for warning in _named_warnings([first, second]))
+        result["matched"] |= compare_points(old, new).to_dict()
+    print(to_json(result)) if as_json else show(findings.about_comparison(result))
+    _warn(_named_warnings([first, second]))
 
 
 @app.command(context_settings={"show_default": True})
@@ -253,31 +217,30 @@ def simulate(output: str, **settings: str) -> None:
     import polars as pl
 
     write = frame_writer(output)
-    labels, scores = simulation.simulate(**{name: parse_number(name, text) for name, text in settings.items()})
+    labels, scores = simulation.simulate(**{name: read_option(name, text) for name, text in settings.items()})
     write(pl.DataFrame({"label": labels, "score": scores}).iter_slices(1 << 20), ())
 
 
-def _decide(
-    file: str, data: DataOptions, choice: Choice, evidence: EvidenceOptions
-) -> tuple[OperatingPoint, list[Evaluation], Evaluation | None]:
-    """The first model's operating point, the other models, and the test data."""
-    if evidence.save:
-        check_target(evidence.save, [file, evidence.test or file])
-    ev, *others = data.evaluate(file)
-    test = data.evaluate_like(evidence.test, ev) if evidence.test else None
-    return ev.choose(choice), others, test
+def _decide(file: str, data: Given, choosing: Given, evidence: Given) -> tuple[Point, Model | None]:
+    """The first model's operating point, and the test data."""
+    choice = read_choice(choosing)
+    if "save" in evidence:
+        check_target(evidence["save"], [file, evidence.get("test", file)])
+    model = open_file(file, data)
+    test = open_file(evidence["test"], data, like=model) if "test" in evidence else None
+    return choose(model, choice), test
 
 
-def _save(point: OperatingPoint, path: str, test: Evaluation | None) -> None:
-    check_target(path, test.origin.files if test else ())
-    point.save(path)
-    remark("Saved", path)
+def _save(point: Point, evidence: Given, test: Model | None) -> None:
+    if "save" in evidence:
+        record(point).save(evidence["save"], point.model.origin.files + (test.origin.files if test else ()))
+        remark("Saved", evidence["save"])
 
 
-def _named_warnings(evaluations: list[Evaluation]) -> list[str]:
-    return [f"For {ev.origin.score!r}: {warning}" for ev in evaluations for warning in ev.warnings]
+def _named_warnings(models: Sequence[Model]) -> list[Notice]:
+    return [warning.led_by(f"For {quote(model.origin.score)}") for model in models for warning in model.warnings]
 
 
-def _warn(warnings: Any) -> None:
+def _warn(warnings: Iterable[Notice]) -> None:
     for warning in warnings:
         remark("Warning", warning)

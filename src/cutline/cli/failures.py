@@ -9,9 +9,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from cutline.cli.console import printable, remark
-from cutline.errors import Infeasible, InputError
-from cutline.present.recipes import flags
+from cutline.errors import BLANK, Infeasible, InputError
+from cutline.present.code.replay import flags
+from cutline.present.layouts.terminal import remark
+from cutline.wording import printable
 
 NOT_MET = 1
 BAD_INPUT = 2
@@ -34,7 +35,8 @@ def reporting_failures() -> Iterator[None]:
     except InputError as error:
         remark("Error", error.message)
         if error.suggestion:
-            print(f"\n  {printable(_retry(error.suggestion))}", file=sys.stderr)
+            blank = f"Fill in the {BLANK} and run:\n" * (BLANK in error.suggestion.values())
+            print(f"\n{blank}  {printable(_retry(error.suggestion))}", file=sys.stderr)
         sys.exit(BAD_INPUT)
     except MemoryError:
         remark("Error", "The machine ran out of memory. Give `memory_limit`, such as 2GB, to work from disk.")

@@ -1,27 +1,23 @@
 """The options that several commands share."""
 
-import dataclasses
 import functools
-import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from decimal import Decimal
 from typing import Any
 
 import click
 
-from cutline.api.evaluation import Evaluation
-from cutline.api.opening import evaluate_models
-from cutline.data.schema import Request
+from cutline.arguments import read_option
+from cutline.data.schema import OPTIONS, Kind, Option, Request
 from cutline.engine.metrics import METRICS
 from cutline.errors import InputError
 from cutline.policy.choice import Choice
-from cutline.policy.costs import Cost
+from cutline.policy.costs import PRICED_CELLS, Cost, read_price
+from cutline.results.model import Model, open_model
 
 Callback = Callable[..., None]
 
 
-class Option(click.Option):
+class Flag(click.Option):
     """An option that help lists under a heading."""
 
     def __init__(self, *names: Any, section: str = "Options", **settings: Any) -> None:
@@ -40,27 +36,25 @@ class Command(click.Command):
                 formatter.write_dl(records)
 
 
-def with_options(name: str, group: Any) -> Callable[[Callback], Callback]:
-    """Give a command each field of a dataclass as an option, and hand it the dataclass as the argument `name`."""
-    fields = dataclasses.fields(group)
+def with_options(argument: str, rows: Sequence[Option]) -> Callable[[Callback], Callback]:
+    """Give a command a flag for each row, and hand it those that were given as the dictionary `argument`."""
 
     def decorate(command: Callback) -> Callback:
         @functools.wraps(command)
         def packed(**given: Any) -> None:
-            chosen = group(**{field.name: given.pop(field.name) for field in fields})
-            command(**given, **{name: chosen})
+            own = {row.name: value for row in rows if (value := given.pop(row.name)) not in (row.default, ())}
+            command(**given, **{argument: own})
 
-        for field in reversed(fields):
-            flag = field.name.replace("_", "-")
-            names = f"--{flag}/--no-{flag}" if field.type == bool | None else f"--{flag}"
-            click.option(names, cls=Option, default=field.default, **field.metadata)(packed)
+        for row in reversed(rows):
+            flag, settings = f"--{row.name.replace('_', '-')}", {"metavar": row.placeholder, "multiple": True}
+            if row.kind == "switch":
+                flag += f"/--no-{flag[2:]}" * (row.default is None)
+                settings = {"is_flag": True, "default": row.default}
+            once = None if row.kind in ("switch", "texts") or row.name == "score" else _only
+            click.option(flag, cls=Flag, section=row.section, help=row.help, callback=once, **settings)(packed)
         return packed
 
     return decorate
-
-
-def _value(section: str, metavar: str, text: str) -> Any:
-    return dataclasses.field(default=None, metadata=_values(section, metavar, text).metadata | {"callback": _only})
 
 
 def _only(_context: click.Context, option: click.Parameter, values: Sequence[str]) -> str | None:
@@ -72,120 +66,62 @@ def _only(_context: click.Context, option: click.Parameter, values: Sequence[str
     return values[0] if values else None
 
 
-def _values(section: str, metavar: str, text: str) -> Any:
-    return dataclasses.field(
-        default=(), metadata={"section": section, "metavar": metavar, "help": text, "multiple": True}
-    )
+def _row(section: str, name: str, kind: Kind, placeholder: str, text: str) -> Option:
+    return Option(name, kind, "", text, placeholder, section, False if name == "every_group" else None)
 
 
-def _switch(section: str, text: str, default: bool | None = False) -> Any:
-    return dataclasses.field(default=default, metadata={"section": section, "help": text, "is_flag": True})
+_choice, _evidence = functools.partial(_row, "Choice"), functools.partial(_row, "Evidence")
+DATA = list(OPTIONS.values())
+CHOICE = [
+    _choice("threshold", "number", "T", "Use this threshold."),
+    _choice("best", "text", "METRIC", f"Search for the best {', '.join(METRICS)} or f2."),
+    _choice("cost_fp", "text", "X", "What a false alarm costs: a number or a column."),
+    _choice("cost_fn", "text", "X", "What a missed positive costs."),
+    _choice("cost_tp", "text", "X", "What a correct flag costs."),
+    _choice("where", "texts", "CONSTRAINT", 'Such as "precision>=0.9", in quotes. Repeat it for more.'),
+    _choice("guarantee", "number", "LEVEL", "Prove the constraints with this confidence."),
+    _choice("every_group", "switch", "", "Hold the constraints in each group."),
+]
+EVIDENCE = [
+    _evidence("validate", "switch", "", "Repeat the search on resamples. The default is to, if that is quick."),
+    _evidence("test", "text", "FILE", "Also measure the threshold on this file."),
+    _evidence("save", "text", "FILE", "Write the decision as JSON, for cutline check."),
+]
 
 
-def parse_number(name: str, text: str | None) -> Any:
-    """A number as people type it. Whole numbers stay whole."""
-    if text is None:
-        return None
-    digits = text.strip().replace("−", "-")
-    if name == "volume" and re.fullmatch(r"[1-9][0-9]{0,2}\.[0-9]{3}", digits):
-        raise InputError(
-            "bad_option", f"`volume` is {digits}, which could be in the thousands. Write it with no separator."
-        )
+def as_keywords(data: dict[str, Any]) -> dict[str, Any]:
+    """The data flags as `evaluate` takes them. A second --score is a rival, and "none" turns an option off."""
+    keywords = dict(data)
+    if "score" in data:
+        keywords["score"], *rivals = data["score"]
+        keywords |= {"rivals": [*rivals, *data.get("rivals", ())]} if rivals else {}
+    for name, value in data.items():
+        if isinstance(value, str) and (OPTIONS[name].is_role or OPTIONS[name].kind == "number"):
+            if value.lower() == "none":
+                keywords[name] = False if OPTIONS[name].can_be_false else None
+            elif OPTIONS[name].kind == "number":
+                keywords[name] = read_option(name, value)
+    return keywords
+
+
+def open_file(file: str, data: dict[str, Any], like: Model | None = None) -> Model:
+    """With `like`, the columns are those that were found in that model's file."""
+    if like is None:
+        return open_model(Request(data=file, **as_keywords(data)))
+    found = {name: value for name, value in like.origin.schema.given().items() if name != "sheet"}
+    direction: dict[str, Any] = {"lower_is_positive": like.axis.lower_is_positive, "rivals": (), "turn": ()}
     try:
-        if digits.endswith("%"):
-            return float(Decimal(digits[:-1]).scaleb(-2))
-        return int(digits) if digits.lstrip("+-").isdecimal() else float(digits)
-    except (ValueError, ArithmeticError):
-        remedy = "Write it with a decimal point and no other separator." if "," in text else "Give one, as in 0.25."
-        raise InputError("bad_option", f"`{name}` must be a number, but {text!r:.60} arrived. {remedy}") from None
+        return open_model(Request(data=file, **as_keywords(data) | found | direction))
+    except InputError as error:  # its suggestion would change how the first file is read too
+        raise InputError(error.code, f"{error.message} (Both files are read with the same options.)") from None
 
 
-@dataclass
-class DataOptions:
-    label: str | None = _value("Data", "COLUMN", "The true classes. Found unasked if one clearly fits.")
-    score: Sequence[str] = _values("Data", "COLUMN", "The scores. Repeat it for more models.")
-    positive: str | None = _value("Data", "LABEL", "The positive class, unless it is 1, true or yes.")
-    negative: str | None = _value("Data", "LABEL", "The negative class; others are left out.")
-    one_vs_rest: bool = _switch("Data", "Every other label is negative.")
-    predicted: str | None = _value("Data", "COLUMN", "The predicted classes, if the score is the confidence in them.")
-    lower_is_positive: bool = _switch("Data", "Flag score <= threshold.")
-    weights: str | None = _value("Data", "COLUMN", "Sampling weights.")
-    counts: str | None = _value("Data", "COLUMN", "How many observations each row stands for.")
-    by: str | None = _value("Data", "COLUMN", "Each row's group.")
-    drop_missing: bool = _switch("Data", "Leave out rows with missing values.")
-    missing: Sequence[str] = _values("Data", "TOKEN", "The file's own marker for a missing value.")
-    sheet: str | None = _value("Data", "NAME", "The sheet of a workbook.")
-    prevalence: str | None = _value("Production", "SHARE", "The real share of positives, as in 0.005.")
-    volume: str | None = _value("Production", "N", "Cases a day, for alerts and money per day.")
-    memory_limit: str | None = _value("Scale", "SIZE", "Work from disk within this memory, as in 2GB.")
-    scheduler: str | None = _value("Scale", "ADDRESS", "Work on this Dask cluster.")
-
-    def evaluate(self, file: str, turned: Sequence[str] = ()) -> list[Evaluation]:
-        """An Evaluation for each score. Those in `turned` point the other way."""
-        options: dict[str, Any] = dataclasses.asdict(self) | {"rivals": self.score[1:]}
-        options["predicted"] = False if self.predicted == "none" else self.predicted
-        options["score"] = next(iter(self.score), None)
-        options |= {name: parse_number(name, options[name]) for name in ("prevalence", "volume")}
-        return evaluate_models(Request(data=file, turn=turned, **options))
-
-    def evaluate_like(self, file: str, first: Evaluation) -> Evaluation:
-        """Another file, with the columns that were found in the first."""
-        assert first.origin.score is not None
-        try:
-            return dataclasses.replace(self, label=first.origin.label, score=[first.origin.score]).evaluate(file)[0]
-        except InputError as error:  # its suggestion would change how the first file is read too
-            raise InputError("second_file", f"{error.message} (Both files are read with the same options.)") from None
-
-
-@dataclass
-class ChoiceOptions:
-    threshold: str | None = _value("Choice", "T", "Use this threshold.")
-    best: str | None = _value("Choice", "METRIC", f"Search for the best {', '.join(METRICS)} or f2.")
-    cost_fp: str | None = _value("Choice", "X", "What a false alarm costs: a number or a column.")
-    cost_fn: str | None = _value("Choice", "X", "What a missed positive costs.")
-    cost_tp: str | None = _value("Choice", "X", "What a correct flag costs.")
-    where: Sequence[str] = _values("Choice", "CONSTRAINT", 'Such as "precision>=0.9", in quotes. Repeat it for more.')
-    guarantee: str | None = _value("Choice", "LEVEL", "Prove the constraints with this confidence.")
-    every_group: bool = _switch("Choice", "Hold the constraints in each group.")
-
-    @property
-    def is_given(self) -> bool:
-        return self != ChoiceOptions()
-
-    def choice(self) -> Choice:
-        prices = {
-            cell: _price(f"cost_{cell}", text) for cell in ("fp", "fn", "tp") if (text := getattr(self, f"cost_{cell}"))
-        }
-        if prices and self.best is not None:
-            raise InputError(
-                "conflicting_options", "Costs and `best` each say what to search for. Give only one of them."
-            )
-        if prices and not {"fp", "fn"} <= prices.keys():
-            raise InputError(
-                "conflicting_options", "Give both `cost_fp` and `cost_fn`, with 0 for an error that costs nothing."
-            )
-        if self.best == "cost":
-            raise InputError(
-                "conflicting_options", "To search by cost, give `cost_fp` and `cost_fn` in place of `best`."
-            )
-        threshold, guarantee = parse_number("threshold", self.threshold), parse_number("guarantee", self.guarantee)
-        return Choice(threshold, Cost(**prices) if prices else self.best, self.where, guarantee, self.every_group)
-
-
-@dataclass
-class EvidenceOptions:
-    validate: bool | None = _switch(
-        "Evidence", "Repeat the search on resamples. The default is to, if that is quick.", None
-    )
-    test: str | None = _value("Evidence", "FILE", "Also measure the threshold on this file.")
-    save: str | None = _value("Evidence", "FILE", "Write the decision as JSON, for cutline check.")
-
-
-def _price(name: str, text: str) -> Any:
-    """A number, or else the name of a column."""
-    try:
-        return parse_number(name, text)
-    except InputError:
-        if not any(character.isalpha() for character in text):  # such as 1,000 or $5
-            raise
-        return text
+def read_choice(given: dict[str, Any]) -> Choice:
+    prices = {cell: read_price(cell, given[f"cost_{cell}"]) for cell in PRICED_CELLS if f"cost_{cell}" in given}
+    if prices and "best" in given:
+        raise InputError("conflicting_options", "Costs and `best` each say what to search for. Give only one of them.")
+    if (prices and not {"fp", "fn"} <= prices.keys()) or given.get("best") == "cost":
+        raise InputError("option_needed", "To search by cost, give both `cost_fp` and `cost_fn`, with 0 for no cost.")
+    threshold, guarantee = (read_option(name, given.get(name)) for name in ("threshold", "guarantee"))
+    objective = Cost(**prices) if prices else given.get("best")
+    return Choice(threshold, objective, given.get("where"), guarantee, "every_group" in given)

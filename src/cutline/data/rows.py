@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from cutline.data.categories import Categories
 from cutline.data.schema import Schema
 from cutline.errors import InputError, Notice
+from cutline.wording import counted
 
 if TYPE_CHECKING:
     import polars as pl
@@ -26,6 +27,7 @@ class Origin:
     negative: str | None = None  # None when no negative label was seen or given, or with one_vs_rest
     source: str | None = None  # the path or pattern as typed; None for frames and arrays
     files: tuple[str, ...] = ()  # every file that was read, so that no output overwrites one
+    paths: tuple[str, ...] = ()  # as they were given, if as a list
     arrays: tuple[str, ...] = ()  # the roles whose columns came as arrays
     labelled: bool = True
     predicted_classes: tuple[str | None, str | None] | None = None  # positive, negative: as `predicted` spells them
@@ -40,6 +42,15 @@ class Origin:
     @property
     def score(self) -> str | None:
         return self.schema.name_of("score")
+
+    @property
+    def left_out(self) -> list[str]:
+        """Which rows no figure includes."""
+        reasons = ((self.dropped_missing, "a missing value"), (self.dropped_other_labels, "another label"))
+        return [f"{counted(rows, 'row')} with {reason}" for rows, reason in reasons if rows]
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
 
 
 class OtherColumns(Protocol):

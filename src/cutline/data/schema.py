@@ -29,10 +29,15 @@ class Option(NamedTuple):
     placeholder: str  # for its value, in the command's help
     section: str
     default: Any
+    can_be_false: bool = False  # cutline may find this role unasked, so False says that no column has it
 
     @property
     def is_role(self) -> bool:
         return self.kind in ("classes", "scores", "keys", "sizes")
+
+    @property
+    def names_a_column(self) -> bool:
+        return self.kind != "switch" and self.placeholder == "COLUMN"
 
 
 def option(kind: Kind, title: str, help: str, placeholder: str = "COLUMN", section: str = "Data") -> Any:
@@ -144,7 +149,11 @@ class MaybeLabelled(Request):
     label_optional = True
 
 
-OPTIONS = {each.name: Option(each.name, *each.metadata["row"]) for each in fields(Request) if each.metadata}
+OPTIONS = {
+    each.name: Option(each.name, *each.metadata["row"])._replace(can_be_false="False" in str(each.type))
+    for each in fields(Request)
+    if each.metadata
+}
 SCHEMA_OPTIONS = {each.name: OPTIONS[each.name] for each in fields(Schema)}
 ROLES = {name: each for name, each in OPTIONS.items() if each.is_role}
 CATEGORICAL_ROLES = tuple(name for name, each in ROLES.items() if each.kind in ("classes", "keys"))

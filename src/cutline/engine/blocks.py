@@ -35,6 +35,9 @@ class Counts(NamedTuple):
     fn: Any
     tn: Any
 
+    def to_dict(self) -> dict[str, Any]:
+        return self._asdict()
+
 
 Tally = Mapping[str, Counts]
 

@@ -1,17 +1,17 @@
-"""The evaluations that tabs look at: those given at the start, opened files, and simulations."""
+"""The models that tabs look at: one given at the start, opened files, and simulations."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import astuple, replace
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from cutline.api.evaluation import Evaluation
-from cutline.api.opening import evaluate, evaluate_models
-from cutline.data.schema import Request
+from msgspec.structs import astuple, replace
+
+from cutline.data.schema import SCHEMA_OPTIONS, Request
 from cutline.errors import InputError
-from cutline.hosts.uploads import GONE, Uploads
-from cutline.inference.sample import Population, Sample
-from cutline.page.query import Source
+from cutline.hosts.uploads import Uploads, gone
+from cutline.page.protocol import Source
+from cutline.page.query import read_population
+from cutline.results.model import Model, open_model
 from cutline.results.simulation import simulate
 
 GIVEN = "given"
@@ -19,52 +19,30 @@ RECENT = 12  # sources kept ready; a simulation of a million rows takes 17 MB
 
 
 class Datasets:
-    def __init__(self, given: Sequence[Evaluation], uploads: Uploads) -> None:
-        self._given, self._uploads = list(given), uploads
-        self._opened: dict[str, list[Evaluation]] = {}
+    def __init__(self, given: Model | None, uploads: Uploads) -> None:
+        self._given, self._uploads = given, uploads
+        self._opened: dict[str, Model] = {}
         self._recent = lru_cache(RECENT)(self._build)
 
-    def models(self, source: Source) -> list[Evaluation]:
-        """Each model of a source, under the source's base rate and volume."""
-        models = self._recent(replace(source, model=0))
-        if source.model >= len(models):
-            raise InputError("bad_request", f"There is no model {source.model + 1}: this data has {len(models)}.")
-        return models
+    def model(self, source: Source) -> Model:
+        """The source's model, under its base rate and volume."""
+        if source.model >= len(peers := self._recent(replace(source, model=0)).peers):
+            raise InputError("bad_request", f"There is no model {source.model + 1}: this data has {len(peers)}.")
+        return peers[source.model]
 
     def open(self, upload: str, options: Mapping[str, Any]) -> None:
         """Evaluate an uploaded file, which then goes by the upload's key."""
-        path = self._uploads.path(upload)
-        named = ("label", "positive", "negative", "weights", "counts", "by", "sheet")
-        request = Request(
-            data=str(path),
-            **{name: str(options[name]) for name in named if options.get(name)},  # type: ignore[arg-type]
-            missing=[str(options["missing"])] if options.get("missing") else (),
-            one_vs_rest=bool(options.get("one_vs_rest")),
-            drop_missing=bool(options.get("drop_missing")),
-        )
-        score, rival = options.get("score"), options.get("rival")
-        request = replace(request, score=score, rivals=[rival] if rival and rival != score else [])
-        models = evaluate_models(replace(request, lower_is_positive=bool(options.get("lower_is_positive"))))
-        for ev in models:
-            ev.origin.source = path.name  # the commands that reproduce a choice must name the user's own file
-        self._opened = {key: held for key, held in self._opened.items() if key in self._uploads} | {upload: models}
+        given = {name: value for name, value in options.items() if value != "" and name in SCHEMA_OPTIONS}
+        model = open_model(Request(data=str(self._uploads.path(upload)), **given))
+        for peer in model.peers:  # the commands that reproduce a choice must name the user's own file
+            peer.store.origin.source = peer.origin.source = self._uploads.name(upload)
+        self._opened = {key: held for key, held in self._opened.items() if key in self._uploads} | {upload: model}
         self._recent.cache_clear()
 
-    def _build(self, source: Source) -> list[Evaluation]:
+    def _build(self, source: Source) -> Model:
+        model = self._given if source.dataset == GIVEN else self._opened.get(source.dataset or "")
         if source.simulation:
-            models = [evaluate(*simulate(*astuple(source.simulation)))]
-        else:
-            models = self._given if source.dataset == GIVEN else self._opened.get(source.dataset or "", [])
-        if not models:
-            raise InputError("upload_gone", GONE)
-        return [_in_production(ev, source) for ev in models]
-
-
-def _in_production(ev: Evaluation, source: Source) -> Evaluation:
-    """The same sorted rows, standing for another population."""
-    if (source.prevalence, source.volume) == (ev.prevalence, ev.volume):
-        return ev
-    population = Population.given(source.prevalence, source.volume)
-    if source.prevalence is None and ev.prevalence is None:
-        population.negative_scale = ev.sample.population.negative_scale  # a group keeps the whole's
-    return Evaluation(Sample(ev.sample.store, population), ev.options)
+            model = open_model(Request(*simulate(*astuple(source.simulation))))
+        if model is None:
+            raise gone()
+        return model.under(read_population(source))

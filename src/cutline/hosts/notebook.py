@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import anywidget
 import traitlets
+from msgspec.structs import replace
 
-from cutline.api.evaluation import Evaluation
-from cutline.hosts.workspace import Workspace, explain
+from cutline.arguments import number
+from cutline.hosts.workspace import Workspace
+from cutline.page.protocol import Query
+from cutline.page.query import understood
 from cutline.page.shell import bundle
-from cutline.result import number
-from cutline.results.point import OperatingPoint
+from cutline.present.spelling import for_the_page
+from cutline.results.model import Model
+from cutline.results.point import Point
 
 
 class Explorer(anywidget.AnyWidget):
@@ -19,17 +24,17 @@ class Explorer(anywidget.AnyWidget):
 
     threshold = traitlets.Any()
 
-    def __init__(self, ev: Evaluation) -> None:
+    def __init__(self, model: Model, as_public: Callable[[Point], Any]) -> None:
         self._esm = bundle()
-        self._workspace = Workspace([ev])
+        self._workspace, self._as_public = Workspace(model), as_public
         super().__init__()
         self._follow(self._workspace.opening)
         self.on_msg(self._receive)
 
     @property
-    def point(self) -> OperatingPoint:
+    def point(self) -> Any:
         """The operating point on screen, with the goal that it was chosen for."""
-        return self._point
+        return self._as_public(self._point)
 
     def __repr__(self) -> str:
         return f"Explorer(threshold={self.threshold})"
@@ -38,24 +43,24 @@ class Explorer(anywidget.AnyWidget):
     def _move(self, proposal: dict[str, Any]) -> float:
         threshold = number("threshold", proposal["value"])
         if threshold != self._point.threshold:
-            self._follow_quietly(self._workspace.opening | {"threshold": repr(threshold), "search": False})
+            self._follow_quietly(replace(self._workspace.opening, threshold=repr(threshold), search=False))
             self.send({"threshold": repr(threshold)})
         return threshold
 
     def _receive(self, _widget: object, message: dict[str, Any], _buffers: object) -> None:
         if "settled" in message:
-            return self._follow(message["settled"])
+            return self._follow(understood(message["settled"], Query))
         try:
             reply = {"answer": self._workspace.answer(message["view"], message["parameters"])}
         except Exception as error:  # the page would otherwise wait for ever
-            reply = {"error": explain(error)}
+            reply = {"error": for_the_page(error)}
         return self.send({"id": message["id"], **reply})
 
-    def _follow(self, query: dict[str, Any]) -> None:
+    def _follow(self, query: Query) -> None:
         self._follow_quietly(query)
         self.threshold = self._point.threshold
 
-    def _follow_quietly(self, query: dict[str, Any]) -> None:
+    def _follow_quietly(self, query: Query) -> None:
         """A view that is displayed later, or after a reload, opens on the same query."""
         self._point = self._workspace.shown(query).point
         self._workspace.opening = query

@@ -13,8 +13,9 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from cutline.errors import InputError
-from cutline.hosts.workspace import Workspace, explain
+from cutline.hosts.workspace import Workspace
 from cutline.page.shell import document
+from cutline.present.spelling import for_the_page
 
 Endpoint = Callable[[Request], Awaitable[Response]]
 
@@ -64,10 +65,10 @@ def _guarded(endpoint: Endpoint, token: str) -> Endpoint:
         try:
             return await endpoint(request)
         except (InputError, ClientDisconnect) as error:
-            return PlainTextResponse(explain(error), 400)
+            return PlainTextResponse(for_the_page(error), 400)
         except Exception as error:
             logging.getLogger("cutline").exception("A request from the page failed.")
-            return PlainTextResponse(explain(error), 500)
+            return PlainTextResponse(for_the_page(error), 500)
 
     async def with_headers(request: Request) -> Response:
         response = await respond(request)

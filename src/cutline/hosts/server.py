@@ -8,18 +8,18 @@ import sys
 import tempfile
 import threading
 import webbrowser
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 import uvicorn
 
-from cutline.api.evaluation import Evaluation
 from cutline.errors import InputError
 from cutline.hosts.routes import create_app
 from cutline.hosts.workspace import Workspace
 from cutline.output import on_termination
 from cutline.policy.choice import Choice
+from cutline.results.model import Model
 
 LOOPBACK = "127.0.0.1"
 USUAL_PORT = 8737
@@ -27,19 +27,12 @@ REDIRECT = '<!doctype html><meta http-equiv="refresh" content="0; url={url}"><a 
 
 
 def serve(
-    evaluations: Sequence[Evaluation] = (),
-    choice: Choice | None = None,
-    *,
-    port: int | None = None,
-    open_browser: bool = True,
+    model: Model | None = None, choice: Choice | None = None, port: int | None = None, open_browser: bool = True
 ) -> None:
-    """Serve the page until Ctrl-C, and print its address. With no evaluations it opens on the simulator.
-
-    Several evaluations are models of the same rows. A port that is taken gives way to a free one.
-    """
+    """Serve the page until Ctrl-C, and print its address. With no model it opens on the simulator."""
     token = secrets.token_urlsafe(18)
     with ExitStack() as cleanup:
-        workspace = cleanup.enter_context(closing(Workspace(evaluations, choice)))
+        workspace = cleanup.enter_context(closing(Workspace(model, choice)))
         listener = cleanup.enter_context(_listen(port))
         config = uvicorn.Config(
             create_app(workspace, token), log_level="critical", ws="none", timeout_graceful_shutdown=1

@@ -11,13 +11,17 @@ from cutline.errors import InputError
 
 LIMIT = 10**9  # bytes in one file
 KEPT = 8  # files held at once; the oldest gives way
-GONE = "That file is no longer held. Open it again."
+
+
+def gone() -> InputError:
+    return InputError("upload_gone", "That file is no longer held. Open it again.")
 
 
 class Uploads:
     def __init__(self, limit: int = LIMIT) -> None:
         self.limit = limit
         self._paths: dict[str, Path] = {}
+        self._names: dict[Path, str] = {}
 
     def __contains__(self, key: str) -> bool:
         return key in self._paths
@@ -28,6 +32,7 @@ class Uploads:
         plain_name = re.sub(r'[\x00-\x1f/\\:*?"<>|]', "_", name)[-60:].strip(". ") or "upload"
         try:
             path = self._paths[key] = Path(tempfile.mkdtemp(prefix="cutline-upload-"), plain_name)
+            self._names[path] = name or path.name
             await self._write(path, chunks)
         except BaseException as error:
             self.discard(key)
@@ -42,17 +47,22 @@ class Uploads:
 
     def path(self, key: str) -> Path:
         if key not in self._paths:
-            raise InputError("upload_gone", GONE)
+            raise gone()
         return self._paths[key]
+
+    def name(self, key: str) -> str:
+        """What the user calls the file."""
+        return self._names[self.path(key)]
 
     def without_folders(self, message: str) -> str:
         """`message` with each stored file called by its name alone, as the user knows it."""
         for path in list(self._paths.values()):
-            message = message.replace(str(path), path.name)
+            message = message.replace(str(path), self._names[path])
         return message
 
     def discard(self, key: str) -> None:
         if path := self._paths.pop(key, None):
+            del self._names[path]
             shutil.rmtree(path.parent, ignore_errors=True)
 
     def close(self) -> None:

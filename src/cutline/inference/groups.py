@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from copy import copy
+from dataclasses import replace
 from functools import partial, reduce
 from typing import Any
 
@@ -10,12 +12,13 @@ import numpy as np
 
 from cutline.data.rows import Rows
 from cutline.engine.axis import Array, Axis, Number
-from cutline.engine.blocks import MASS, OBSERVATIONS, SQUARES, Counts, measure_values
+from cutline.engine.blocks import MASS, Counts, measure_values
 from cutline.engine.metrics import CELLS, find_metric
 from cutline.engine.sorting import measure_columns
 from cutline.errors import InputError
-from cutline.inference.sample import Population, Sample
-from cutline.inference.sweep import Matrices
+from cutline.inference.matrices import Matrices
+from cutline.inference.sample import Sample
+from cutline.policy.population import Population
 from cutline.result import Result
 
 GROUP_RATES = ("precision", "recall", "fpr", "flag_rate")
@@ -45,12 +48,11 @@ class GroupMatrices(Matrices, Result):
         store, whole = sample.store, sample.population
         if not store.group_names:
             raise InputError("groups_needed", "There are no groups. Name their column with `by`.")
-        self.weighted, self.metric_name = store.weighted, find_metric(worst).name
-        measures = (MASS, OBSERVATIONS, SQUARES) if store.weighted else (MASS,)
+        self.design, self.metric_name = sample.design, find_metric(worst).name
+        measures = self.design.measures
         parts = store.map_rows(partial(_sum_by_group, axis=store.axis, threshold=threshold, measures=measures))
         sums = dict(zip(measures, reduce(np.add, parts).reshape(len(measures), -1, 4), strict=True))
-        whole_numbers = OBSERVATIONS if store.weighted else MASS
-        sums[whole_numbers] = sums[whole_numbers].astype(np.int64)
+        sums[self.design.row_measure] = sums[self.design.row_measure].astype(np.int64)
 
         self.population = Population(negative_scale=whole.negative_scale)
         counts = Counts(*sums[MASS].T)
@@ -74,8 +76,10 @@ class GroupMatrices(Matrices, Result):
     def summed(self, measure: str) -> Counts:
         return self._sums[measure]
 
-    def to_dict(self) -> dict[str, Any]:
-        """The main rates and the metric that orders the groups, each with its 95% interval."""
+    def to_dict(self, most: int | None = None) -> dict[str, Any]:
+        """For the `most` worst groups: the main rates and the metric that orders them, with 95% intervals."""
+        if most is not None and most < len(self):
+            return self._first(most).to_dict() | {"total": len(self)}
         rates = list(dict.fromkeys((self.metric_name, *GROUP_RATES)))
         columns = {
             "name": self.names,
@@ -90,4 +94,11 @@ class GroupMatrices(Matrices, Result):
             lows, highs, method = self.interval(name)
             for group, low, high in zip(groups, lows.tolist(), highs.tolist(), strict=True):
                 group["intervals"][name] = {"low": low, "high": high, "method": method}
-        return {"worst_by": self.metric_name, "groups": groups}
+        return {"worst_by": self.metric_name, "total": len(self), "groups": groups}
+
+    def _first(self, groups: int) -> GroupMatrices:
+        first, volume = copy(self), self.population.volume
+        first.names = self.names[:groups]
+        first.population = replace(self.population, volume=None if volume is None else volume[:groups])
+        first._sums = {measure: Counts(*(cell[:groups] for cell in cells)) for measure, cells in self._sums.items()}
+        return first

@@ -64,7 +64,7 @@ class Others:
             return self._checked(column, Context("cost", None, position_place, self.markers))
         if self.table is None:
             raise InputError(
-                "no_table",
+                "cost_without_data",
                 f"{quote(column)} names a column, but there is no `data`. Give an array instead.",
                 column=column,
             )

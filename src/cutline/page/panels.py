@@ -1,106 +1,88 @@
 """What opens on request: groups, other models, and the score as a probability."""
 
-from collections.abc import Sequence
-from typing import Any
+from typing import get_args
 
-from cutline.api.evaluation import Evaluation
-from cutline.engine.metrics import CELLS, METRICS
+from cutline.engine.metrics import METRICS
 from cutline.errors import InputError
-from cutline.page.scene import area, model_names
-from cutline.page.words import respell
+from cutline.page.protocol import Cell, Diagnostics, GroupRow, Groups, ModelRow, Models
+from cutline.page.scene import area, model_name
+from cutline.present.blocks import facts
+from cutline.present.findings import p_value
 from cutline.present.numbers import in_a_sentence, percent, plain
-from cutline.results.calibration import not_a_probability
-from cutline.results.comparison import compare
-from cutline.results.point import OperatingPoint
+from cutline.present.sections import whole_score
+from cutline.present.spelling import as_controls, for_the_page
+from cutline.present.summary import MOST_GROUPS, diagnose
+from cutline.results.comparison import compare_models, compare_points
+from cutline.results.model import Model
+from cutline.results.point import Point, matched
 
-MOST_GROUPS = 50
 LONGEST_NAME = 200
-CALIBRATION_TITLES = {
-    "brier": "Brier score",
-    "log_loss": "Log loss",
-    "ece": "Calibration error (ECE)",
-    "slope": "Slope (1 is ideal)",
-    "intercept": "Intercept (0 is ideal)",
-}
 
 
-def facts(texts: dict[str, str | None]) -> list[dict[str, str]]:
-    return [{"label": label, "text": text} for label, text in texts.items() if text]
-
-
-def groups_view(point: OperatingPoint, text: str) -> dict[str, Any]:
-    found = point.by_group().to_dict()
-    rows = [
+def groups_view(point: Point, text: str) -> Groups:
+    found = point.by_group().to_dict(MOST_GROUPS)
+    rows: list[GroupRow] = [
         {
             "name": str(group["name"])[:LONGEST_NAME],
             "rows": group["rows"],
-            "counts": {cell: group[cell] for cell in CELLS},
+            "counts": {cell: group[cell] for cell in get_args(Cell)},
             "rates": {
-                name: {"value": group[name], **ends} for name, ends in group["intervals"].items() if name in METRICS
+                name: {"value": group[name]} | ends for name, ends in group["intervals"].items() if name in METRICS
             },
         }
-        for group in found["groups"][:MOST_GROUPS]
+        for group in found["groups"]
     ]
+    return {"threshold": text, "ranked_by": in_a_sentence(found["worst_by"]), "total": found["total"], "rows": rows}
+
+
+def models_view(point: Point, match: str) -> Models:
+    def row(model: Model) -> ModelRow:
+        return {
+            "name": model_name(model),
+            "auc": area(model, "auc"),
+            "average_precision": area(model, "average_precision"),
+            "difference": "" if model is point.model else _difference(model, point.model),
+            "match": _outcome(point) if model is point.model else _swap(model, point, match),
+        }
+
+    return {"rows": list(map(row, point.model.peers))}
+
+
+def diagnostics_view(model: Model) -> Diagnostics:
+    found = diagnose(model)
+    bins, curve = found["calibration"]["bins"] if found["calibration"] else (), found["decision_curve"] or ()
     return {
-        "threshold": text,
-        "ranked_by": in_a_sentence(found["worst_by"]),
-        "total": len(found["groups"]),
-        "rows": rows,
-    }
-
-
-def models_view(point: OperatingPoint, models: Sequence[Evaluation], match: str) -> dict[str, Any]:
-    rows = []
-    for name, ev in zip(model_names(models), models, strict=True):
-        is_shown = ev is point.evaluation
-        rows.append(
-            {"name": name, "auc": area(ev, "auc"), "average_precision": area(ev, "average_precision")}
-            | {"difference": "" if is_shown else _difference(ev, point.evaluation)}
-            | {"match": _outcome(point) if is_shown else _swap(ev, point, match)}
-        )
-    return {"rows": rows}
-
-
-def diagnostics_view(ev: Evaluation) -> dict[str, Any]:
-    ranking = facts({"KS statistic": plain(ev.ks), "Partial AUC (FPR up to 10%)": plain(ev.partial_auc(0.1))})
-    if reason := not_a_probability(ev.sample):
-        return {"ranking": ranking, "reason": respell(reason), "calibration": [], "reliability": [], "benefit": []}
-    found = ev.calibration()
-    return {
-        "ranking": ranking,
-        "reason": None,
-        "calibration": facts({title: plain(getattr(found, name)) for name, title in CALIBRATION_TITLES.items()}),
+        "figures": facts(whole_score(found)),
+        "reason": found["not_a_probability"] and as_controls(found["not_a_probability"]),
         "reliability": [
-            {"score": b.mean_score, "rate": b.positive_rate, "low": b.low, "high": b.high} for b in found.bins
+            {"score": b["mean_score"], "rate": b["positive_rate"], "low": b["low"], "high": b["high"]} for b in bins
         ],
-        "benefit": [
-            {"risk": risk, "model": model, "all": every} for risk, model, every, _ in ev.decision_curve().rows()
-        ],
+        "benefit": [{"risk": row["threshold"], "model": row["net_benefit"], "all": row["flag_all"]} for row in curve],
     }
 
 
-def _difference(ev: Evaluation, shown: Evaluation) -> str:
+def _difference(model: Model, shown: Model) -> str:
     try:
-        found = compare(ev, shown, paired=True)
+        found = compare_models(model, shown, paired=True)
     except InputError as error:
-        return respell(error.message)
+        return for_the_page(error)
     ends = f"{plain(found.interval.low)} to {plain(found.interval.high)}"
-    chance = "p < 0.001" if found.p_value < 0.001 else f"p = {plain(found.p_value)}"
-    return f"{plain(found.auc_difference)} ({ends}); DeLong's paired test, {chance}"
+    return f"{plain(found.auc_difference)} ({ends}); DeLong's paired test, {p_value(found.p_value)}"
 
 
-def _outcome(point: OperatingPoint) -> str:
-    return f"At {point.threshold_text}: precision {percent(point.precision)}, recall {percent(point.recall)}."
+def _outcome(point: Point) -> str:
+    precision, recall = (percent(point.metric(name)) for name in ("precision", "recall"))
+    return f"At {point.threshold_text}: precision {precision}, recall {recall}."
 
 
-def _swap(ev: Evaluation, old: OperatingPoint, match: str) -> str:
+def _swap(model: Model, old: Point, match: str) -> str:
     said = ""
     try:
-        new = ev.match(old, match)
+        new = matched(model, old, match)
         said = _outcome(new)
-        swaps = compare(new, old).swaps
+        swaps = compare_points(new, old).swaps
     except InputError as error:
-        return f"{said} {respell(error.message)}"
+        return f"{said} {for_the_page(error)}"
     return (
         f"{said} Newly flagged: {swaps.positives_only_first:,} positive, {swaps.negatives_only_first:,} negative. "
         f"No longer flagged: {swaps.positives_only_second:,} positive, {swaps.negatives_only_second:,} negative."

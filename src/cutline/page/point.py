@@ -2,96 +2,81 @@
 
 import shlex
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec.structs import asdict
 
-from cutline.api.evaluation import Evaluation
 from cutline.errors import Infeasible
-from cutline.page.query import Simulation
+from cutline.inference.choosing.search import qualifying_ranges
+from cutline.page.protocol import Outlook, PointView, Simulation
 from cutline.page.stops import measured_names, pack, stop_columns, texts_as_given
-from cutline.page.words import respell
 from cutline.policy.choice import Choice
 from cutline.policy.ranges import Range
-from cutline.present import prose, recipes
-from cutline.present.numbers import score_span
-from cutline.present.summary import Summary
-from cutline.results.point import OperatingPoint
+from cutline.present import prose
+from cutline.present.blocks import Fact, facts
+from cutline.present.code import replay
+from cutline.present.code.recipes import rule_recipes
+from cutline.present.spelling import as_controls, for_the_page
+from cutline.present.summary import brief
+from cutline.results.model import Model
+from cutline.results.point import Point, choose
 
 MOST_BANDS = 60
 RULE_TITLES = {"python": "Rule in Python", "sql": "Rule in SQL", "sklearn": "Rule in scikit-learn"}
 
 
 class Shown(NamedTuple):
-    point: OperatingPoint
+    point: Point
     goal: Choice  # its constraints are shaded, even while the threshold is set by hand
-    models: Sequence[Evaluation]
     simulation: Simulation | None = None
     infeasible: str | None = None
 
     @classmethod
-    def searching(cls, ev: Evaluation, goal: Choice, fallback: Choice, *about: Any) -> "Shown":
+    def searching(cls, model: Model, goal: Choice, fallback: Choice, simulation: Simulation | None) -> "Shown":
         """The goal's threshold or, if no threshold meets it, the reason and `fallback`."""
         try:
-            return cls(ev.choose(goal), goal, *about)
+            return cls(choose(model, goal), goal, simulation)
         except Infeasible as error:
-            return cls(ev.choose(fallback), goal, *about)._replace(infeasible=respell(str(error)))
+            return cls(choose(model, fallback), goal, simulation, for_the_page(error))
 
     @property
     def text(self) -> str:
         point = self.point
-        return point.threshold_text if point.choice.searched else texts_as_given(point.evaluation, [point.threshold])[0]
+        return point.threshold_text if point.choice.searched else texts_as_given(point.model, [point.threshold])[0]
 
 
-def point_view(shown: Shown, text: str, verb: str = "eval", **options: Any) -> dict[str, Any]:
+def point_view(shown: Shown, text: str, verb: str = "eval", **options: Any) -> PointView:
     """`text` stands for the threshold. `verb` and `options` go into the command that reproduces it."""
-    point, ev = shown.point, shown.point.evaluation
-    summary, names, sweep = _brief(point), measured_names(ev), ev.sweep([point.threshold])
-    intervals = {name: sweep.interval(name) for name in names}
-    near_best = point.near_best if point.choice.cost else None
-    money = [prose.money(summary)]
-    if near_best:
-        lowest = "the lowest cost" + " that the constraints allow" * bool(point.choice.where)
-        money.append(f"Thresholds from {score_span(*near_best)}, shaded here, come within 1% of {lowest}.")
+    point, model = shown.point, shown.point.model
+    summary, names = brief(point), measured_names(model)
+    intervals = {name: point.sweep.interval(name) for name in names}
     return {
-        "stop": pack(stop_columns(sweep, names, intervals, point.choice.cost, shown.simulation), [text]),
+        "stop": pack(stop_columns(point.sweep, names, intervals, point.choice.cost, shown.simulation), [text]),
         "searched": point.choice.searched,
         "infeasible": shown.infeasible,
-        "rule": prose.rule(summary),
+        "rule": prose.rule(summary, typeset=True),
         "why": "The line stays where it was." if shown.infeasible else prose.why(summary),
         "equivalent": prose.equivalent(summary),
         "methods": {name: found.method for name, found in intervals.items()},
         "constraints": prose.statuses(summary),
-        "qualifying": _bands(ev.qualifying(shown.goal)) if shown.goal.where else None,
-        "near_best": near_best and _bands([near_best])[0],
-        "money": list(filter(None, money)),
-        "warnings": [respell(warning) for warning in prose.warnings(summary)],
+        "qualifying": _bands(qualifying_ranges(model, shown.goal)) if shown.goal.where else None,
+        "near_best": _bands([point.near_best])[0] if point.choice.cost and point.near_best else None,
+        "money": list(filter(None, [prose.money(summary), prose.near_best(summary)])),
+        "warnings": list(map(as_controls, prose.warnings({"warnings": point.warnings}))),
         "recipes": _recipes(shown, verb, options),
     }
 
 
-def validation_view(point: OperatingPoint, wanted: bool) -> dict[str, Any] | None:
+def validation_view(point: Point, wanted: bool) -> Outlook | None:
     if not wanted:
         return None
-    validation = point.validate()
-    summary = _brief(point) | {"validation": validation.to_dict()}
+    summary = brief(point) | {"validation": point.validate().to_dict()}
     sentences = prose.expected(summary), prose.stability(summary)
-    return {"expected": validation.expected, "text": " ".join(filter(None, sentences))}
+    return {"expected": summary["validation"]["expected"], "text": " ".join(filter(None, sentences))}
 
 
-def _brief(point: OperatingPoint) -> Summary:
-    """The part of a summary that takes no pass over the rows, which a drag cannot wait for."""
-    return point.evaluation.to_dict() | {
-        "point": point.to_dict(),
-        "choice": point.choice.to_dict(),
-        "constraints": [verdict.to_dict() for verdict in point.constraints],
-        "warnings": point.warnings,
-        "test": None,
-    }
-
-
-def _bands(ranges: Sequence[Range]) -> list[list[float]]:
+def _bands(ranges: Sequence[Range]) -> list[tuple[float, float]]:
     """Ranges to shade. Of very many, those with the narrowest gaps between them are drawn as one."""
     if len(ranges) > MOST_BANDS:
         ends = np.array(ranges, np.float64)
@@ -100,13 +85,16 @@ def _bands(ranges: Sequence[Range]) -> list[list[float]]:
     return np.nan_to_num(np.array(ranges, np.float64)).tolist()
 
 
-def _recipes(shown: Shown, verb: str, options: dict[str, Any]) -> list[dict[str, str]]:
+def _recipes(shown: Shown, verb: str, options: dict[str, Any]) -> list[Fact]:
     point, lines, source, prepare = shown.point, ["import cutline", ""], None, ""
     if shown.simulation:
         settings, source = asdict(shown.simulation), "scores.csv"
         lines.append(f"labels, scores = cutline.simulate({', '.join(f'{k}={v}' for k, v in settings.items())})")
-        prepare = shlex.join(["cutline", "simulate", "-o", source, *recipes.flags(settings)]) + "\n"
-    command = recipes.command(point, verb, source, **options)
-    texts = {"Python": "\n".join([*lines, recipes.python_call(point)]), "Command": command and prepare + command}
-    texts |= {RULE_TITLES[kind]: text for kind, text in recipes.rule_recipes(point).items()}
-    return [{"label": label, "text": text} for label, text in texts.items() if text]
+        prepare = shlex.join(["cutline", "simulate", "-o", source, *replay.flags(settings)]) + "\n"
+    command = replay.command(point, verb, verb == "report", source, **options)
+    texts = {
+        "Python": "\n".join([*lines, replay.python_call(point, verb == "report")]),
+        "Command": command and prepare + command,
+    }
+    texts |= {RULE_TITLES[kind]: text for kind, text in rule_recipes(point.policy, point.model.origin).items()}
+    return facts(texts)

@@ -1,98 +1,80 @@
-"""The HTML report: the page's own code, with every view that it will ask for worked out in advance."""
+"""One file for a reviewer: Markdown, or the page's own code with every view that it will ask for worked out."""
 
-from collections.abc import Sequence
-from typing import Any
+from pathlib import Path
+from typing import get_args
 
-from cutline.api.evaluation import Evaluation
-from cutline.engine.metrics import CELLS
-from cutline.page.panels import diagnostics_view, facts, groups_view, models_view
+from cutline.errors import InputError
+from cutline.output import PathLike, atomic_file
+from cutline.page.panels import diagnostics_view, groups_view, models_view
 from cutline.page.point import Shown, point_view, validation_view
+from cutline.page.protocol import Cell, SignOff
 from cutline.page.query import source_of, write_query
 from cutline.page.rows import cases_view
-from cutline.page.scene import data_name, scene
+from cutline.page.scene import scene
 from cutline.page.shell import document
 from cutline.page.start import encode, start_view
-from cutline.page.words import respell
-from cutline.present import prose, tables
-from cutline.present.summary import Summary, summarise
-from cutline.results.point import OperatingPoint
-from cutline.version import __version__
+from cutline.present import prose
+from cutline.present.blocks import Code, Text, picked, section
+from cutline.present.code import replay
+from cutline.present.layouts.markdown import as_markdown
+from cutline.present.sections import about_decision
+from cutline.present.spelling import as_flags
+from cutline.present.summary import for_signing
+from cutline.results.model import Model
+from cutline.results.point import Point
 
 POINTS = 800  # observed scores to stop at, beside up to 1,500 round ones; this bounds the file's size
 ROWS_PER_CELL = 10
+IN_HTML = "decision classes constraints warnings matrix metrics outlook assumptions provenance methods"
+IN_MARKDOWN = "decision classes constraints warnings matrix metrics areas outlook assumptions test groups models"
 
 
-def render(
-    point: OperatingPoint,
-    *,
-    validate: bool | None = None,
-    test: Evaluation | None = None,
-    others: Sequence[Evaluation] = (),
-    include_rows: bool = False,
-) -> str:
-    """The report on a decision, as one HTML document.
-
-    `validate` repeats the choice on resamples: by default, if that is quick. `test` holds rows that were kept out of
-    the choice, and `others` other models of the same rows. Only with `include_rows` does it hold any of the rows.
-    """
-    return render_shown(Shown(point, point.choice, [point.evaluation, *others]), validate, test, include_rows)
+def is_markdown(path: PathLike) -> bool:
+    if (suffix := Path(path).suffix.lower()) not in (".html", ".htm", ".md", ""):
+        message = f"A report is an .html or an .md file, not {suffix}. For a PDF, print the HTML from a browser."
+        raise InputError("bad_option", message)
+    return suffix == ".md"
 
 
-def render_shown(
-    shown: Shown, validate: bool | None = None, test: Evaluation | None = None, include_rows: bool = False
-) -> str:
-    point, ev = shown.point, shown.point.evaluation
-    summary = summarise(point, validate, test)
-    words = prose.describe(summary)
-    options: dict[str, Any] = {
-        "test": test and test.origin.source,
-        "validate": bool(validate),
-        "include_rows": include_rows,
-    }
-    if len(shown.models) > 1 and len({model.lower_is_positive for model in shown.models}) == 1:
-        options["score"] = [ev.origin.score, *(model.origin.score for model in shown.models if model is not ev)]
+def write_report(point: Point, path: PathLike, validate: bool | None, test: Model | None, include_rows: bool) -> None:
+    as_text = is_markdown(path)
+    with atomic_file(path, point.model.origin.files + (test.origin.files if test else ())) as file:
+        text = (
+            _markdown(point, validate, test)
+            if as_text
+            else render(Shown(point, point.choice), validate, test, include_rows)
+        )
+        file.write(text.encode(errors="replace"))
+
+
+def _markdown(point: Point, validate: bool | None, test: Model | None) -> str:
+    again = replay.command(point, "eval", True, test=test and replay.paths_of(test, True))
+    sections = picked(about_decision(for_signing(point, validate, test)), f"{IN_MARKDOWN} provenance methods")
+    return as_markdown([*sections, section("replay", "Reproduce", Code(again or replay.python_call(point, True)))])
+
+
+def render(shown: Shown, validate: bool | None = None, test: Model | None = None, include_rows: bool = False) -> str:
+    """`test` holds rows that were kept out of the choice. Only with `include_rows` does the report hold any rows."""
+    point, model = shown.point, shown.point.model
+    summary = for_signing(point, validate, test) | ({"source": "Simulated scores"} if shown.simulation else {})
+    sections = picked(about_decision(summary), IN_HTML)
+    for block in (block for each in sections for block in each.blocks):
+        if isinstance(block, Text) and block.tone == "warning":  # a report has no controls to name
+            block.text = as_flags(block.text)
+    cases = {cell: cases_view(point, cell, True, ROWS_PER_CELL) for cell in get_args(Cell)} if include_rows else None
+    options = {"test": test and replay.paths_of(test, True), "validate": bool(validate), "include_rows": include_rows}
     views = {
-        "start": start_view(write_query(source_of(ev, "report"), point.choice)),
+        "start": start_view(write_query(source_of(model, "report"), point.choice)),
         "view": {
-            "scene": scene(ev, shown.models, point.choice.cost, shown.simulation, POINTS),
+            "scene": scene(model, point.choice.cost, shown.simulation, POINTS),
             "point": point_view(shown, point.threshold_text, "report", output="report.html", **options),
         },
         "validation": validation_view(point, summary["validation"] is not None),
-        "groups": groups_view(point, point.threshold_text) if ev.groups else None,
-        "models": models_view(point, shown.models, "flag_rate"),
-        "diagnostics": diagnostics_view(ev),
-        "sign_off": _sign_off(shown, summary, words, test, include_rows),
+        "groups": groups_view(point, point.threshold_text) if summary["groups"] else None,
+        "models": models_view(point, "flag_rate"),
+        "diagnostics": diagnostics_view(model),
+        "sign_off": SignOff(sections=sections, cases=cases),
     }
-    sentences = [words[key] for key in ("rule", "classes", "why", "outcome")]
-    fallback = "\n".join([*sentences, "", "Allow JavaScript to see the rest of this report."])
-    return document(f"{words['rule']} · cutline", fallback, encode(views))
-
-
-def _sign_off(
-    shown: Shown, summary: Summary, words: dict[str, Any], test: Evaluation | None, include_rows: bool
-) -> dict[str, Any]:
-    point, ev = shown.point, shown.point.evaluation
-    columns = [f"{role}: {name}" for role, name in summary["columns"].items() if name]
-    provenance = {
-        "Source": data_name(ev, shown.simulation),
-        "Rows": f"{ev.rows:,} ({ev.positives:,} positive, {ev.negatives:,} negative)",
-        "Left out": (words["left_out"] or "None").removeprefix("Left out: "),
-        "Columns": ", ".join(columns),
-        "Score type": ev.score_type,
-        "Fingerprint": ev.fingerprint,
-        "Test data": f"{data_name(test, None)}, {test.rows:,} rows, fingerprint {test.fingerprint}" if test else None,
-        "cutline": __version__,
-    }
-    return {
-        "summary": [
-            " ".join(filter(None, map(words.get, keys))) for keys in (("classes", "why"), ("outcome", "money"))
-        ],
-        "metrics": tables.metrics(summary)._asdict(),
-        "matrix_note": tables.matrix(summary).note,
-        "constraints": words["constraints"],
-        "outlook": list(filter(None, map(words.get, ("expected", "stability", "test", "worst_group", "base_rate")))),
-        "warnings": [respell(warning) for warning in words["warnings"]],
-        "provenance": facts(provenance),
-        "methods": words["methods"],
-        "cases": {cell: cases_view(point, cell, True, ROWS_PER_CELL) for cell in CELLS} if include_rows else None,
-    }
+    lead = [say(summary) for say in (prose.rule, prose.classes, prose.why, prose.outcome)]
+    fallback = "\n".join([*lead, "", "Allow JavaScript to see the rest of this report."])
+    return document(f"{lead[0]} · cutline", fallback, encode(views))

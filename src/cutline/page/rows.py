@@ -4,10 +4,12 @@ import csv
 import io
 import re
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, cast
 
 from cutline.io.finding.previews import Preview
-from cutline.results.point import OperatingPoint
+from cutline.page.protocol import Cases, FirstLook
+from cutline.results.cases import cases
+from cutline.results.point import Point
 
 ROWS_SHOWN = 50
 ROWS_DOWNLOADED = 100_000
@@ -15,24 +17,25 @@ LONGEST_CELL = 200
 _FORMULA = re.compile(r"\s*(?:[=@]|[+-](?!(?:\d+[.,]?\d*|\.\d+)(?:[eE][+-]?\d+)?\Z))|[\t\r]")
 
 
-def cases_view(point: OperatingPoint, cell: str, nearest: bool, limit: int = ROWS_SHOWN) -> dict[str, Any]:
-    frame = point.cases(cell, nearest=nearest, limit=limit)
+def cases_view(point: Point, cell: str, nearest: bool, limit: int = ROWS_SHOWN) -> Cases:
+    frame = cases(point.model, point.threshold, cell, nearest, limit)
     total = getattr(point.sample, cell.lower())
     return {"columns": frame.columns, "rows": _as_text(frame.rows()), "total": total}
 
 
-def cases_csv(point: OperatingPoint, cell: str, nearest: bool) -> str:
+def cases_csv(point: Point, cell: str, nearest: bool) -> str:
     """CSV for a spreadsheet: marked as UTF-8, and with an apostrophe before text that would be run as a formula."""
-    frame = point.cases(cell, nearest=nearest, limit=ROWS_DOWNLOADED)
+    frame = cases(point.model, point.threshold, cell, nearest, ROWS_DOWNLOADED)
     file = io.StringIO()
     for row in (frame.columns, *frame.rows()):
         csv.writer(file).writerow(f"'{v}" if isinstance(v, str) and _FORMULA.match(v) else v for v in row)
     return "\ufeff" + file.getvalue()
 
 
-def preview_view(found: Preview) -> dict[str, Any]:
+def preview_view(found: Preview, upload: str) -> FirstLook:
     fields = ("columns", "sheets", "sheet", "label", "score", "values", "positives")
-    return {name: getattr(found, name) for name in fields} | {"rows": _as_text(found.rows[:5])}
+    view = {name: getattr(found, name) for name in fields} | {"rows": _as_text(found.rows[:5]), "upload": upload}
+    return cast(FirstLook, view)
 
 
 def _as_text(rows: Iterable[Iterable[Any]]) -> list[list[str]]:

@@ -1,21 +1,19 @@
 """Everything about the data that holds at any threshold. Its size depends on the screen, not on the rows."""
 
-from collections.abc import Sequence
-from pathlib import PurePath
 from typing import Any
 
 import numpy as np
 
-from cutline.api.evaluation import Evaluation
 from cutline.engine.areas import Areas
 from cutline.engine.axis import Array
-from cutline.inference.sweep import Sweep
+from cutline.inference.matrices import Sweep
 from cutline.page.axes import clearest, histograms, ruler
-from cutline.page.query import Simulation
+from cutline.page.protocol import Data, Estimate, Packed, Scene, Simulation
 from cutline.page.stops import HEADLINE, measured_names, pack, stop_columns, texts_as_given
-from cutline.page.words import respell
 from cutline.policy.costs import Cost
-from cutline.results import cautions
+from cutline.present.spelling import as_controls
+from cutline.present.summary import data_name
+from cutline.results.model import Model
 from cutline.results.simulation import true_areas
 
 POINTS = 2000  # observed scores to stop at; data with no more rows than this is also drawn row by row
@@ -23,52 +21,50 @@ RIVAL_POINTS = 1500  # shared among the other models
 CURVE_METRICS = ("fpr", "recall", "precision", "flag_rate", "lift")
 
 
-def model_names(models: Sequence[Evaluation]) -> list[str]:
-    return [ev.origin.score or f"score {index + 1}" for index, ev in enumerate(models)]
+def model_name(model: Model) -> str:
+    return model.origin.score or f"score {model.peers.index(model) + 1}"
 
 
-def data_name(ev: Evaluation, simulation: Simulation | None) -> str:
-    return "Simulated scores" if simulation else PurePath(ev.origin.source or "Your data").name
+def area(model: Model, name: str) -> Estimate:
+    found = model.interval(name)
+    return {"value": getattr(model.areas, name), "low": found.low, "high": found.high, "method": found.method}
 
 
-def area(ev: Evaluation, name: str) -> dict[str, Any]:
-    return {"value": getattr(ev, name), **ev.interval(name).to_dict()}
-
-
-def scene(
-    ev: Evaluation, models: Sequence[Evaluation], cost: Cost | None, simulation: Simulation | None, points: int = POINTS
-) -> dict[str, Any]:
-    """`models` includes `ev`. With fewer `points` than usual, no single rows are drawn."""
-    outline, linear = ev.outline(points), ruler(ev)
+def scene(model: Model, cost: Cost | None, simulation: Simulation | None, points: int = POINTS) -> Scene:
+    """With fewer `points` than usual, as in a report, it has no single rows and no warnings."""
+    outline, linear = model.outline(points), ruler(model)
     round_ones = linear.every(linear.step)
     # An observed score is a stop of its own only if no round threshold gives the same matrix.
-    is_new = ~np.isin(_flagged(outline), _flagged(ev.sweep(round_ones)))
+    is_new = ~np.isin(_flagged(outline), _flagged(model.sweep(round_ones)))
     is_new[[0, -1]] = True
     observed = outline.thresholds[is_new].tolist()
-    texts = dict(zip(observed, ev.sweep(observed).texts(), strict=True))
-    texts |= zip(round_ones, texts_as_given(ev, round_ones), strict=True)
-    thresholds = sorted(texts, reverse=not ev.lower_is_positive)
-    sweep = ev.sweep(thresholds)
+    texts = dict(zip(observed, model.sweep(observed).texts(), strict=True))
+    texts |= zip(round_ones, texts_as_given(model, round_ones), strict=True)
+    thresholds = sorted(texts, reverse=not model.axis.lower_is_positive)
+    sweep = model.sweep(thresholds)
     intervals = {name: sweep.interval(name) for name in HEADLINE}
-    columns = stop_columns(sweep, measured_names(ev), intervals, cost, simulation)
+    columns = stop_columns(sweep, measured_names(model), intervals, cost, simulation)
     columns["is_round"] = list(map(set(round_ones).__contains__, thresholds))
-    bars = histograms(ev, linear, outline.thresholds[:-1].astype(np.float64))
+    bars = histograms(model, linear, outline.thresholds[:-1].astype(np.float64))
 
-    areas = {name: area(ev, name) for name in Areas._fields}
+    areas = {name: area(model, name) for name in Areas._fields}
     if simulation:
-        for name, truth in true_areas(simulation.quality, ev.prevalence or simulation.balance)._asdict().items():
+        for name, truth in (
+            true_areas(simulation.quality, model.population.prevalence or simulation.balance)._asdict().items()
+        ):
             areas[name]["truth"] = truth
-    rivals = [(name, other) for name, other in zip(model_names(models), models, strict=True) if other is not ev]
+    rivals = [peer for peer in model.peers if peer is not model]
     return {
-        "data": _about(ev, models, simulation),
-        **areas,
+        "data": _about(model, simulation, points < POINTS),
+        "auc": areas["auc"],
+        "average_precision": areas["average_precision"],
         "flag_nothing_accuracy": columns["accuracy"][0],
         "stops": pack(columns, map(texts.__getitem__, thresholds)),
         "slider": {"min": float(round_ones[0]), "max": float(round_ones[-1]), "step": float(linear.step)},
         "histograms": bars,
         "axis": clearest(bars),
-        "dots": _dots(outline) if ev.rows <= POINTS <= points and not outline.weighted else None,
-        "rivals": [{"name": name, "stops": _curves(other, RIVAL_POINTS // len(rivals))} for name, other in rivals],
+        "dots": _dots(outline) if model.rows <= POINTS <= points and not model.design.weighted else None,
+        "rivals": [{"name": model_name(peer), "stops": _curves(peer, RIVAL_POINTS // len(rivals))} for peer in rivals],
     }
 
 
@@ -76,31 +72,34 @@ def _flagged(sweep: Sweep) -> Array:
     return sweep.sample.tp + sweep.sample.fp
 
 
-def _about(ev: Evaluation, models: Sequence[Evaluation], simulation: Simulation | None) -> dict[str, Any]:
-    origin = ev.origin
-    notes = [f"left out {rows}" for rows in cautions.left_out(ev)]
-    notes += ["counts are sums of weights"] * ev.sample.store.weighted
-    notes += ["negatives rescaled to that base rate"] * ev.sample.population.rescales
+def _about(model: Model, simulation: Simulation | None, is_shared: bool) -> Data:
+    origin, by = model.origin, model.origin.schema.name_of("by") or "group"
+    notes = [f'only where {by} is "{origin.schema.group}"'] * (origin.schema.group is not None)
+    notes += [f"left out {rows}" for rows in origin.left_out]
+    notes += ["counts are sums of weights"] * model.design.weighted
+    notes += ["negatives rescaled to that base rate"] * model.population.rescales
     return {
-        "name": data_name(ev, simulation),
-        "score": origin.score or "score",
+        "name": "Simulated scores" if simulation else data_name(model) or "Your data",
+        "score": f'probability of "{origin.positive}"' if origin.predicted_classes else origin.score or "score",
         "positive": origin.positive,
         "negative": origin.negative or "every other label",
-        **{name: getattr(ev, name) for name in ("rows", "base_rate", "lower_is_positive")},
+        "rows": model.rows,
+        "base_rate": model.base_rate,
+        "lower_is_positive": model.axis.lower_is_positive,
         "notes": notes,
-        "warnings": [] if simulation else list(map(respell, ev.warnings)),
-        "by": origin.schema.name_of("by") or ("group" if ev.sample.store.group_names else None),
-        "models": model_names(models),
+        "warnings": [] if simulation or is_shared else list(map(as_controls, model.warnings)),
+        "by": by if model.store.group_names else None,
+        "models": list(map(model_name, model.peers)),
     }
 
 
-def _dots(outline: Sweep) -> dict[str, list[float]]:
+def _dots(outline: Sweep) -> Any:
     """The outline holds every distinct score, so each count's steps say how many rows have each."""
     scores = outline.thresholds[-2::-1].astype(np.float64)
     flagged = {"positives": outline.sample.tp, "negatives": outline.sample.fp}
     return {name: scores.repeat(np.diff(rows[::-1]).astype(np.intp)).tolist() for name, rows in flagged.items()}
 
 
-def _curves(ev: Evaluation, points: int) -> dict[str, Any]:
-    outline = ev.outline(points)
+def _curves(model: Model, points: int) -> Packed:
+    outline = model.outline(points)
     return pack({name: outline.metric(name)[::-1] for name in CURVE_METRICS})

@@ -1,11 +1,13 @@
 """What the page needs before it can ask for anything, and the form in which it gets every answer."""
 
 import json
-from dataclasses import asdict
 from typing import Any
 
+import msgspec
+
+from cutline.data.schema import SCHEMA_OPTIONS
 from cutline.engine.metrics import METRICS
-from cutline.page.query import Simulation
+from cutline.page.protocol import Query, Simulation, Start
 from cutline.page.rows import ROWS_DOWNLOADED
 from cutline.plain import strict
 
@@ -13,20 +15,32 @@ from cutline.plain import strict
 NO_GOALS = ("fnr", "fpr", "flag_rate", "alerts_per_day", "lift")
 
 
-def start_view(query: dict[str, Any], upload_limit: int = 0) -> dict[str, Any]:
-    metrics = [
+def start_view(query: Query, upload_limit: int = 0) -> Start:
+    metrics: list[Any] = [
         {field: getattr(metric, field) for field in ("name", "title", "meaning", "formula", "undefined")}
         | {"is_share": bool(metric.proportion) and not metric.per_day, "can_be_goal": name not in NO_GOALS}
         | {"wants_floor": bool(metric.higher_is_better)}
         for name, metric in METRICS.items()
     ]
-    limits = {"upload_limit": upload_limit, "download_limit": ROWS_DOWNLOADED}
-    return {"query": query, "simulation": asdict(Simulation()), "metrics": metrics, **limits}
+    controls: list[Any] = [
+        {field: getattr(option, field) for field in ("name", "kind", "title", "help", "names_a_column", "can_be_false")}
+        for option in SCHEMA_OPTIONS.values()
+        if upload_limit and option.section == "Data"
+    ]
+    return {
+        "query": query,
+        "simulation": Simulation(),
+        "metrics": metrics,
+        "controls": controls,
+        "upload_limit": upload_limit,
+        "download_limit": ROWS_DOWNLOADED,
+    }
 
 
 def encode(view: Any) -> str:
+    plain = msgspec.to_builtins(view, enc_hook=lambda value: str(value) if isinstance(value, str) else value.item())
     dump = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
     try:
-        return dump(view)
+        return dump(plain)
     except ValueError:  # looking at every value is slow, and most views hold no NaN or infinity
-        return dump(strict(view))
+        return dump(strict(plain))

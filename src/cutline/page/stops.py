@@ -6,33 +6,33 @@ from typing import Any
 
 import numpy as np
 
-from cutline.api.evaluation import Evaluation
 from cutline.engine.axis import Number
 from cutline.engine.metrics import CELLS, METRICS
-from cutline.inference.intervals import Intervals
-from cutline.inference.sweep import Sweep
-from cutline.page.query import Simulation
+from cutline.inference.intervals.rates import Intervals
+from cutline.inference.matrices import Sweep
+from cutline.page.protocol import Packed, Simulation
 from cutline.policy.costs import Cost
+from cutline.results.model import Model
 from cutline.results.simulation import true_metrics
 
 HEADLINE = ("accuracy", "precision", "recall", "specificity", "f1")
 
 
-def pack(columns: Mapping[str, Any], texts: Iterable[str] = ()) -> dict[str, Any]:
+def pack(columns: Mapping[str, Any], texts: Iterable[str] = ()) -> Packed:
     """Columns as base64 of float64, which is exact, carries NaN and infinity, and is far quicker than JSON numbers."""
     packed = {name: base64.b64encode(np.asarray(values, "<f8").tobytes()).decode() for name, values in columns.items()}
     return {"texts": list(texts), "columns": packed}
 
 
-def texts_as_given(ev: Evaluation, thresholds: Sequence[Number]) -> list[str]:
+def texts_as_given(model: Model, thresholds: Sequence[Number]) -> list[str]:
     """Thresholds that a person picked keep their digits, unless narrow floats would count that text differently."""
-    if ev.score_type in ("float16", "float32"):
-        return ev.sweep(thresholds).texts()
+    if model.axis.score_type.name in ("float16", "float32"):
+        return model.sweep(thresholds).texts()
     return [repr(threshold).removesuffix(".0") for threshold in thresholds]
 
 
-def measured_names(ev: Evaluation) -> list[str]:
-    return [name for name, metric in METRICS.items() if ev.volume or not metric.per_day]
+def measured_names(model: Model) -> list[str]:
+    return [name for name, metric in METRICS.items() if model.population.volume or not metric.per_day]
 
 
 def stop_columns(

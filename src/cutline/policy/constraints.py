@@ -6,9 +6,9 @@ import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from decimal import Decimal
 from typing import Any
 
+from cutline.arguments import read_number, write_number
 from cutline.engine.metrics import TOLERANCE, Metric, find_metric
 from cutline.errors import InputError
 
@@ -19,7 +19,7 @@ _SPELLINGS = {"≥": ">=", "=>": ">=", "≤": "<=", "=<": "<="}
 _MIRRORED = {">=": "<=", ">": "<", "<=": ">=", "<": ">"}
 _OPERATOR = re.compile(r"(>=|<=|=>|=<|≥|≤|>|<)")
 _SEPARATOR = re.compile(r"\band\b|&+|;|(?<![0-9]),|,(?![0-9])", re.IGNORECASE)
-_NUMBER = re.compile(r"([+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]{1,3})?) ?(%?)", re.IGNORECASE)
+_STARTS_AS_NUMBER = re.compile(r"[-+−.0-9]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,10 +31,14 @@ class Constraint:
     value: float
 
     def __str__(self) -> str:
-        return f"{self.metric.name} {self.operator} {repr(self.value).removesuffix('.0')}"
+        return f"{self.metric.name} {self.operator} {self.limit_text}"
 
     def __repr__(self) -> str:
         return repr(str(self))
+
+    @property
+    def limit_text(self) -> str:
+        return write_number(self.value, self.metric.per_day)
 
     @property
     def is_floor(self) -> bool:
@@ -53,8 +57,8 @@ class Constraint:
         return self.sign * values >= self.floor()
 
 
-def parse_constraints(where: str | Constraint | Iterable[str | Constraint] | None) -> tuple[Constraint, ...]:
-    """One constraint, several joined by "and" or commas, or a list of them."""
+def parse_constraints(where: str | Iterable[str | Constraint] | None, is_typed: bool = True) -> tuple[Constraint, ...]:
+    """One constraint, several joined by "and" or commas, or a list of them. In a file, 1.125 is never thousands."""
     if where is None:
         return ()
     found: list[Constraint] = []
@@ -74,7 +78,9 @@ def parse_constraints(where: str | Constraint | Iterable[str | Constraint] | Non
                 "bad_constraint", f"A constraint may have at most {MOST_CHARACTERS:,} characters. Shorten it."
             )
         else:
-            found += [c for part in _SEPARATOR.split(item) if part.strip() for c in _parse(" ".join(part.split()))]
+            found += [
+                c for part in _SEPARATOR.split(item) if part.strip() for c in _parse(" ".join(part.split()), is_typed)
+            ]
     if len(found) > MOST_CONSTRAINTS:
         raise InputError(
             "bad_constraint", f"At most {MOST_CONSTRAINTS} constraints can be given, but there are {len(found)}."
@@ -82,18 +88,21 @@ def parse_constraints(where: str | Constraint | Iterable[str | Constraint] | Non
     return tuple({str(constraint): constraint for constraint in found}.values())
 
 
-def _parse(text: str) -> list[Constraint]:
+def _parse(text: str, is_typed: bool) -> list[Constraint]:
     parts = [_SPELLINGS.get(part, part.strip()) for part in _OPERATOR.split(text.strip("'\""))]
     if len(parts) == 5:  # 0.1 <= flag_rate <= 0.2
         if not re.search(r"\bor\b", parts[2]):
-            return [_build(text, parts[2], _MIRRORED[parts[1]], parts[0]), _build(text, *parts[2:])]
+            return [
+                _build(text, parts[2], _MIRRORED[parts[1]], parts[0], is_typed),
+                _build(text, parts[2], parts[3], parts[4], is_typed),
+            ]
         raise InputError(
             "bad_constraint", f"Cannot read {text!r:.80}: all constraints must hold, so join them with 'and', not 'or'."
         )
-    if len(parts) == 3 and _NUMBER.fullmatch(parts[0]):
-        return [_build(text, parts[2], _MIRRORED[parts[1]], parts[0])]
+    if len(parts) == 3 and _STARTS_AS_NUMBER.match(parts[0]):
+        return [_build(text, parts[2], _MIRRORED[parts[1]], parts[0], is_typed)]
     if len(parts) == 3:
-        return [_build(text, *parts)]
+        return [_build(text, parts[0], parts[1], parts[2], is_typed)]
     # A shell takes an unquoted > for a redirection, and only the metric's name arrives.
     raise InputError(
         "bad_constraint",
@@ -102,19 +111,11 @@ def _parse(text: str) -> list[Constraint]:
     )
 
 
-def _build(text: str, name: str, operator: str, limit: str) -> Constraint:
+def _build(text: str, name: str, operator: str, limit: str, is_typed: bool) -> Constraint:
     metric = find_metric(name)
-    match = _NUMBER.fullmatch(limit)
-    if not match:
-        remedy = "Write it with a decimal point and no other separator" if "," in limit else "Give one"
-        raise InputError(
-            "bad_constraint", f"In {text!r:.80}, {limit!r:.40} is not a number. {remedy}, as in 0.9, 90% or 1200."
-        )
-    if match[2] and math.isinf(metric.high):
-        raise InputError(
-            "bad_constraint", f"In {text!r:.80}, {metric.name} is not a share, so give a plain number with no % sign."
-        )
-    value = float(Decimal(match[1]).scaleb(-2 if match[2] else 0)) + 0.0
+    value = read_number(limit, f"In {text!r:.80}, the limit", is_typed and metric.per_day) + 0.0
+    if limit.endswith("%") and math.isinf(metric.high):
+        raise InputError("bad_constraint", f"In {text!r:.80}, {metric.name} is not a share, so leave out the % sign.")
     if not metric.low <= value <= metric.high or math.isinf(value):
         span = f"is at least {metric.low:g}" if math.isinf(metric.high) else f"lies from {metric.low:g} to 1"
         remedy = f"Did you mean {value / 100:g}, or {value:g}%?" if 1 < value <= 100 else "Give a value in that range."

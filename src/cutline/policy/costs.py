@@ -9,12 +9,15 @@ from typing import Any
 
 import numpy as np
 
+from cutline.arguments import number, read_option
+from cutline.data.schema import Column
+from cutline.data.vectors import unwrap
 from cutline.engine.axis import Array
 from cutline.engine.blocks import MASS, Counts, Tally
+from cutline.engine.ranking import Ranking
 from cutline.engine.search import Gauge
 from cutline.errors import InputError
-from cutline.inference.sample import EXTREME, Population, Sample
-from cutline.result import number
+from cutline.policy.population import EXTREME, Population
 
 PRICED_CELLS = ("fp", "fn", "tp")
 
@@ -29,9 +32,9 @@ class Cost:
     Cost(fp=5, fn='amount', tp=5)
     """
 
-    fp: Any = 0
-    fn: Any = 0
-    tp: Any = 0
+    fp: float | Column = 0
+    fn: float | Column = 0
+    tp: float | Column = 0
     # The measure that sums each cell's column. An array has no name, so it gets one that nothing else has.
     measures: dict[str, str] = field(default_factory=dict, init=False, repr=False)
 
@@ -41,7 +44,7 @@ class Cost:
             if isinstance(price, str):
                 self.measures[cell] = f"column {price}"
             elif hasattr(price, "__len__") and getattr(price, "shape", None) != ():
-                object.__setattr__(self, cell, copy.deepcopy(price))  # the caller may change its own
+                object.__setattr__(self, cell, copy.deepcopy(unwrap(price)))  # the caller may change its own
                 self.measures[cell] = f"array {os.urandom(8).hex()}"
             elif abs(price := number(f"cost_{cell}", price)) > EXTREME:
                 raise InputError(
@@ -53,6 +56,14 @@ class Cost:
             raise InputError(
                 "bad_cost", "All costs are zero. Give the cost of a false positive and of a false negative."
             )
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Cost) and all(
+            np.array_equal(getattr(self, c), getattr(other, c)) for c in PRICED_CELLS
+        )
+
+    def __hash__(self) -> int:
+        return hash(tuple(self.to_dict().values()))
 
     def to_dict(self) -> dict[str, Any]:
         """Each cost as a number or a column's name, or None for an array."""
@@ -83,17 +94,16 @@ class Cost:
         with np.errstate(all="ignore"):
             return amounts.tp / (amounts.tp + amounts.fn)
 
-    def gauge(self, sample: Sample) -> Gauge:
-        """The negative of the cost, on a sample that carries `columns`."""
-        population = sample.population
-        ends = {measure: Counts(*sample.ranking.totals(measure) * 2) for measure in self.all_measures}
-        scale = sum(abs(self._spent(ends, population, cell)) for cell in PRICED_CELLS) / sum(sample.class_masses)
+    def gauge(self, ranking: Ranking, population: Population) -> Gauge:
+        """The negative of the cost, on rows that carry `columns`."""
+        ends = {measure: Counts(*ranking.totals(measure) * 2) for measure in self.all_measures}
+        scale = self._per_case(ends, population, [abs(self._spent(ends, population, cell)) for cell in PRICED_CELLS])
         # Amounts may be negative, so their sums need not move one way.
         return Gauge(
             lambda tally: -self.total(tally, population),
             self.all_measures,
             monotone=not self.measures,
-            scale=scale * (population.volume or 1),
+            scale=2 * float(scale),  # `ends` counts every case twice
         )
 
     def _spent(self, tally: Tally, population: Population, cell: str, over: str | None = None) -> Any:
@@ -108,7 +118,11 @@ class Cost:
         return sum(parts) / cases * (population.volume or 1)
 
 
-def carrying(sample: Sample, cost: Cost) -> Sample:
-    """The same sample, able to sum the cost's columns."""
-    store = sample.store.carrying(cost.columns) if cost.measures else sample.store
-    return sample if store is sample.store else Sample(store, sample.population)
+def read_price(cell: str, text: str) -> float | str:
+    """A number as it was typed, or else the name of a column."""
+    try:
+        return read_option(f"cost_{cell}", text or "0")
+    except InputError:
+        if not any(character.isalpha() for character in text):  # such as 1.000 or $5
+            raise
+        return text

@@ -4,115 +4,90 @@ from __future__ import annotations
 
 import copy
 import json
-import math
 import os
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import msgspec
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from cutline.data.context import Context, position_place
 from cutline.data.numbers import as_numbers
-from cutline.engine.axis import Axis, Number
+from cutline.data.schema import MaybeLabelled
+from cutline.engine.axis import Array, Number
 from cutline.errors import InputError
-from cutline.output import PathLike
-from cutline.plain import strict, to_json
+from cutline.io.reading import read
+from cutline.output import PathLike, atomic_file
+from cutline.plain import to_json
 from cutline.policy.constraints import Constraint, parse_constraints
-from cutline.policy.decision_format import FORMAT, NARROW_TYPES, VERSION, checked
+from cutline.policy.record import Record, migrated
 from cutline.result import Result
-from cutline.version import __version__
-
-if TYPE_CHECKING:
-    from cutline.results.point import OperatingPoint
 
 MOST_BYTES = 20_000_000  # room for the names of many groups
+ROUNDING = 1e-4  # a probability may overshoot 0 or 1 by this
 
 
 class Decision(Result):
     """A recorded threshold that can flag new scores. `cutline.load` gives one."""
 
     def __init__(self, content: dict[str, Any]) -> None:
-        self.content = content
-        rule = content["rule"]
-        self.threshold: Number = float(cut) if isinstance(cut := rule["threshold"], str) else cut
-        self.threshold_text: str = rule["threshold_text"]
-        self.operator: str = rule["operator"]
-        self.lower_is_positive: bool = self.operator == "<="
-        self.positive: str = content["classes"]["positive"]
-        self.constraints: tuple[Constraint, ...] = parse_constraints(content["choice"]["constraints"])
+        self._content, self.record = content, msgspec.convert(content, Record)
+        rule = self.record.rule
+        self.threshold: Number = rule.value
+        self.threshold_text: str = rule.threshold_text
+        self.operator: str = rule.operator
+        self.lower_is_positive: bool = rule.lower_is_positive
+        self.positive: str = self.record.classes.positive
+        self.constraints: tuple[Constraint, ...] = parse_constraints(self.record.choice.constraints, is_typed=False)
 
     def __repr__(self) -> str:
-        score = self.content["columns"]["score"] or "score"
+        score = self.record.columns.get("score") or "score"
         return f"Decision(flag as {self.positive!r} when {score} {self.operator} {self.threshold_text})"
 
     def to_dict(self) -> dict[str, Any]:
-        return copy.deepcopy(self.content)
+        return copy.deepcopy(self._content)
 
     def to_json(self) -> str:
-        return to_json(self.content) + "\n"
+        return to_json(self._content) + "\n"
 
-    def flag(self, scores: Any) -> NDArray[np.bool_]:
-        """Which of these scores are flagged. One score gives one answer. A missing score is refused."""
+    def save(self, path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
+        """Write the file whole or not at all, and never over one of `inputs`."""
+        with atomic_file(path, inputs) as file:
+            file.write(self.to_json().encode())
+
+    def flag(self, scores: ArrayLike, *, predicted: ArrayLike | None = None) -> NDArray[np.bool_]:
+        """Which of these scores are flagged. One score gives one answer. A missing score is refused.
+
+        If the decision was made with `predicted`, give each score's predicted class too.
+        """
         if isinstance(scores, int | float | np.number):
-            return self.flag([scores] if type(scores) in (int, float) else np.array([scores]))[0]
-        markers = self.content["reading"]["missing"]
+            one: Any = [scores] if type(scores) in (int, float) else np.array([scores])
+            return self.flag(one, predicted=None if predicted is None else np.array([predicted]))[0]
+        return self.record.rule.flags(self._probabilities(self._checked(scores), predicted))
+
+    def _probabilities(self, scores: Array, predicted: Any) -> Array:
+        if self.record.was_used("predicted") != (predicted is not None):
+            kind = "the confidence in the predicted class. Give" if predicted is None else "plain scores. Leave out"
+            raise InputError("option_needed", f"The decision was made on {kind} `predicted`.")
+        if predicted is None:
+            return scores
+        return read(MaybeLabelled(None, scores, predicted=predicted, positive=self.positive)).scores
+
+    def _checked(self, scores: Any) -> Array:
+        markers = self.record.reading.get("missing", ())
         values, missing = as_numbers(scores, Context("score", None, position_place, markers))
         unusable = ~np.isfinite(values) if missing is None else missing | ~np.isfinite(values)
+        fault, remedy = "missing or infinite", "Decide what such a case deserves before you flag the rest."
+        if not unusable.any() and self.record.rule.is_on_probabilities:
+            unusable, fault = (values < -ROUNDING) | (values > 1 + ROUNDING), "outside 0 to 1"
+            remedy = "The decision was made on probabilities: give those, and not margins, logits or percentages."
         if unusable.any():
-            raise InputError(
-                "bad_rows",
-                f"{unusable.sum():,} of the scores are missing or infinite, the first at position {unusable.argmax()}. "
-                "Decide what such a case deserves before you flag the rest.",
-            )
-        return Axis(values.dtype, self.lower_is_positive).flags(values, self.cut_for(values.dtype))
-
-    def cut_for(self, score_type: np.dtype[Any]) -> Number:
-        """The threshold for scores of this type."""
-        recorded = np.dtype(NARROW_TYPES.get(self.content["rule"]["score_type"], np.float64))
-        return Axis(recorded, self.lower_is_positive).cut_for(self.threshold, score_type)
-
-
-def record(point: OperatingPoint) -> Decision:
-    ev, options = point.evaluation, point.evaluation.options
-    facts = ev.to_dict()
-    names = [name for name in point.metric_names if not math.isnan(point.metric(name))]
-    money = ("cost", "savings", "amount_caught") if point.choice.cost else ()
-    figures = point.to_dict()
-    content = {
-        "format": FORMAT,
-        "version": VERSION,
-        "cutline_version": __version__,
-        "rule": {
-            **{name: figures[name] for name in ("threshold", "threshold_text", "operator", "equivalent")},
-            "score_type": ev.score_type,
-        },
-        "columns": facts["columns"],
-        "classes": {
-            "positive": ev.origin.positive,
-            "negative": None if options["negative"] is None else ev.origin.negative,
-            "one_vs_rest": bool(options["one_vs_rest"]),
-        },
-        "reading": {"drop_missing": bool(options["drop_missing"]), "missing": list(map(str, options["missing"]))},
-        "population": {name: facts[name] for name in ("prevalence", "volume", "base_rate")},
-        "choice": point.choice.to_dict(),
-        "data": {
-            "file": ev.origin.source and Path(ev.origin.source).name,  # a folder's name is nobody else's business
-            "fingerprint": ev.fingerprint,
-            **{name: facts[name] for name in ("rows", "positives", "negatives", "left_out")},
-            "weighted": ev.sample.store.weighted,
-            "counted": ev.sample.store.counted,
-            "groups": [str(name) for name in ev.groups] if point.choice.every_group else None,
-        },
-        "counts": point.counts._asdict(),
-        "sample": figures["sample"],
-        "metrics": {
-            name: (facts | figures)[name] for name in ("auc", "average_precision", *point.metric_names, *money)
-        },
-        "intervals": facts["intervals"] | {name: point.interval(name).to_dict() for name in names},
-        "warnings": ev.warnings + point.warnings,
-    }
-    return Decision(strict(content))
+            rows, first = int(unusable.sum()), int(unusable.argmax())
+            message = f"{rows:,} of the scores are {fault}, the first at position {first}. {remedy}"
+            raise InputError("bad_rows", message, rows=rows, first=first)
+        return values
 
 
 def load(path: PathLike) -> Decision:
@@ -139,4 +114,4 @@ def load(path: PathLike) -> Decision:
         raise InputError(
             "bad_decision", f"{path} is damaged or is no decision file: it is not valid JSON ({error}). {remedy}"
         ) from error
-    return Decision(checked(content, str(path)))
+    return Decision(migrated(content, str(path)))

@@ -14,6 +14,9 @@ class Range(NamedTuple):
     low: Number
     high: Number
 
+    def to_dict(self) -> dict[str, Number]:
+        return self._asdict()
+
 
 def between(axis: Axis, unflagged: Number | None, flagged: Number | None) -> Range:
     """The thresholds that flag one score and not the other, where None stands for the end of the axis."""
@@ -31,13 +34,17 @@ def includes(axis: Axis, span: Range, threshold: Number) -> bool:
 
 
 def range_text(axis: Axis, span: Range, threshold: Number) -> str:
-    """Such as "(0.19, 0.22]". The ends are rounded inwards, and never so far as to lose `threshold`."""
+    """Such as "(0.19, 0.22]"."""
+    return ("[{}, {})" if axis.lower_is_positive else "({}, {}]").format(*range_ends(axis, span, threshold))
+
+
+def range_ends(axis: Axis, span: Range, threshold: Number) -> tuple[str, str]:
+    """The ends rounded inwards, and never so far as to lose `threshold`."""
     low, high = (str(end if axis.is_integer or math.isinf(end) else axis.key_type.type(end)) for end in span)
     for digits in () if axis.is_integer else range(LEAST_DIGITS, FLOAT64_DIGITS):
         start = float(Context(digits, ROUND_CEILING).plus(Decimal(low)))
         end = float(Context(digits, ROUND_FLOOR).plus(Decimal(high)))
-        if start < end and (end > threshold if axis.lower_is_positive else start < threshold):
+        if start < end and includes(axis, Range(start, end), threshold):
             low, high = repr(start), repr(end)
             break
-    low, high = low.removesuffix(".0"), high.removesuffix(".0")
-    return f"[{low}, {high})" if axis.lower_is_positive else f"({low}, {high}]"
+    return low.removesuffix(".0"), high.removesuffix(".0")

@@ -5,8 +5,12 @@ import math
 from typing import Any
 
 from cutline.engine.metrics import find_metric
+from cutline.errors import Notice
+from cutline.policy.constraints import parse_constraints
+from cutline.present.blocks import Status
 from cutline.present.numbers import count, figure, in_a_sentence, percent, score, score_span, span
 from cutline.present.summary import Summary
+from cutline.results.cautions import ABOUT_CONSTRAINTS
 from cutline.version import __version__
 
 _COMPARISONS = {">=": "at least", ">": "above", "<=": "at most", "<": "below"}
@@ -23,31 +27,28 @@ _AUC_METHODS = {
 }
 
 
-def describe(summary: Summary) -> dict[str, Any]:
-    """Every sentence at once. One that does not apply is None."""
-    return {
-        "rule": rule(summary),
-        "classes": classes(summary),
-        "why": why(summary),
-        "outcome": outcome(summary),
-        "base_rate": base_rate(summary),
-        "money": money(summary),
-        "expected": expected(summary),
-        "stability": stability(summary),
-        "test": on_test(summary),
-        "constraints": statuses(summary),
-        "worst_group": worst_group(summary),
-        "warnings": warnings(summary),
-        "left_out": left_out(summary),
-        "methods": methods(summary),
-    }
-
-
-def rule(summary: Summary) -> str:
+def rule(summary: Summary, typeset: bool = False) -> str:
     point = summary["point"]
+    scope = (
+        "" if summary["group"] is None else f' where {summary["columns"]["by"] or "the group"} is "{summary["group"]}"'
+    )
     if math.isinf(point["threshold"]):
-        return "Flag everything" if point["flag_rate"] else "Flag nothing"
-    return f"Flag when {summary['columns']['score'] or 'score'} {point['operator']} {point['threshold_text']}"
+        return ("Flag everything" if point["flag_rate"] else "Flag nothing") + scope
+    operator = {">=": "≥", "<=": "≤"}[point["operator"]] if typeset else point["operator"]
+    return f"Flag when {score_name(summary)} {operator} {point['threshold_text']}{scope and ','}{scope}"
+
+
+def score_name(summary: Summary) -> str:
+    if summary["is_rebuilt"]:
+        return f'the probability of "{summary["positive"]}"'
+    return summary["columns"]["score"] or "score"
+
+
+def columns(summary: Summary) -> str:
+    """Which columns were used, and which class is positive."""
+    used = ", ".join(f'{role} "{name}"' for role, name in summary["columns"].items() if name is not None)
+    group = "" if summary["group"] is None else f' Only the group "{summary["group"]}".'
+    return f'{used and f"Columns: {used}. "}Positive class: "{summary["positive"]}".{group}'
 
 
 def classes(summary: Summary) -> str:
@@ -57,10 +58,10 @@ def classes(summary: Summary) -> str:
 
 def limit(constraint: str) -> str:
     """ "precision >= 0.9" as "precision at least 90%"."""
-    name, operator, value = constraint.split()
-    metric = find_metric(name)
-    shown = f"{100 * float(value):.10g}%" if metric.proportion and not metric.per_day else value
-    return f"{in_a_sentence(name)} {_COMPARISONS[operator]} {shown}"
+    (parsed,) = parse_constraints(constraint)
+    metric = parsed.metric
+    shown = f"{100 * parsed.value:.10g}%" if metric.proportion and not metric.per_day else f"{parsed.value:,.15g}"
+    return f"{in_a_sentence(metric.name)} {_COMPARISONS[parsed.operator]} {shown}"
 
 
 def aim(choice: dict[str, Any]) -> str:
@@ -84,11 +85,9 @@ def why(summary: Summary) -> str:
 
 
 def equivalent(summary: Summary) -> str:
-    """The range "(0.19, 0.22]" in words."""
-    text = summary["point"]["equivalent"]
-    low, high = text[1:-1].split(", ")
-    ends = {low: "above" if text[0] == "(" else "at or above", high: "below" if text[-1] == ")" else "at or below"}
-    sides = [f"{side} {end}" for end, side in ends.items() if "inf" not in end]
+    low, high = summary["equivalent"]
+    ends = {low: "at or above", high: "below"} if summary["lower_is_positive"] else {low: "above", high: "at or below"}
+    sides = [f"{side} {end}" for end, side in ends.items() if math.isfinite(float(end))]
     return " ".join(filter(None, ["Any threshold", " and ".join(sides), "gives the same counts."]))
 
 
@@ -113,6 +112,7 @@ def base_rate(summary: Summary) -> str:
             f"The figures assume that {rate} of cases are positive, as in this {'weighted ' * summary['weighted']}data."
         )
     own = percent(summary["positives"] / summary["rows"])
+    rate += "" if summary["group"] is None else f" in this group, and {percent(summary['prevalence'])} in all"
     return f"The figures are for a base rate of {rate}. In the rows {own} are positive, so the negatives are rescaled."
 
 
@@ -132,6 +132,13 @@ def money(summary: Summary) -> str | None:
     words = f"If {prices(cost)}, the cost is {figure('cost', point['cost'])} {unit}: {saved} than flagging nothing."
     by_amount = not isinstance(cost["fn"], int | float)
     return words + (f" It catches {percent(point['amount_caught'])} of the amount at stake." if by_amount else "")
+
+
+def near_best(summary: Summary) -> str | None:
+    if not (summary["choice"]["cost"] and summary["near_best"]):
+        return None
+    lowest = "the lowest cost" + " that the constraints allow" * bool(summary["choice"]["constraints"])
+    return f"Every threshold between {' and '.join(summary['near_best']['ends'])} comes within 1% of {lowest}."
 
 
 def headline_metrics(summary: Summary) -> list[str]:
@@ -197,27 +204,29 @@ def constraint_status(verdict: dict[str, Any], summary: Summary, where: str | No
     return f"{words[0].upper()}{words[1:]}: {said[status]}"
 
 
-def statuses(summary: Summary) -> list[dict[str, str]]:
+def statuses(summary: Summary) -> list[Status]:
     """Each constraint's status, and then its status on any test rows."""
-    found = [{"status": v["status"], "text": constraint_status(v, summary)} for v in summary["constraints"]]
+    found = [Status(v["status"], constraint_status(v, summary)) for v in summary["constraints"]]
     if test := summary["test"]:
         for verdict in test["constraints"]:
             text = constraint_status(verdict, test, "on the test rows alone")
-            found.append({"status": verdict["status"], "text": text})
+            found.append(Status(verdict["status"], text))
     return found
 
 
-def warnings(summary: Summary) -> list[str]:
+def warnings(summary: Summary) -> list[Notice]:
     """Those that do not just repeat a constraint's status, for a view that shows the statuses too."""
-    repeats = tuple(
-        f"{lead}{v['constraint']} is " for v in summary["constraints"] for lead in ("", "In the test data: ")
-    )
-    return [warning for warning in summary["warnings"] if not warning.startswith(repeats)]
+    return [warning for warning in summary["warnings"] if warning.code not in ABOUT_CONSTRAINTS]
 
 
 def check_status(verdict: dict[str, Any]) -> str:
     """One constraint's result on new data."""
-    name, status, words = verdict["metric"], verdict["status"], limit(verdict["constraint"])
+    name, status, then = verdict["metric"], verdict["status"], verdict["recorded"]
+    words = (
+        limit(verdict["constraint"])
+        if then is None
+        else f"{in_a_sentence(name)} against the recorded {figure(name, then)}"
+    )
     words = f"{words[0].upper()}{words[1:]}: {status}."
     if status == "unchecked":
         return f"{words} It needs labels."
@@ -236,16 +245,20 @@ def worst_group(summary: Summary) -> str | None:
     runner_up = f'"{with_positives["name"]}" is worst, at {figure(name, with_positives[name])}'
     aside = f" It has no positives; of those that have, {runner_up}."
     return (
-        f'Of {len(groups["groups"]):,} groups, "{worst["name"]}" ({worst["rows"]:,} rows) fares worst: its '
+        f'Of {groups["total"]:,} groups, "{worst["name"]}" ({worst["rows"]:,} rows) fares worst: its '
         f"{in_a_sentence(name)} is {figure(name, worst[name])} (95% interval {span(name, worst['intervals'][name])}), "
         f"against {figure(name, summary['point'][name])} overall.{aside * (with_positives is not worst)}"
     )
 
 
 def left_out(summary: Summary) -> str | None:
+    return f"Left out: {rows}." if (rows := rows_left_out(summary)) else None
+
+
+def rows_left_out(summary: Summary) -> str:
     reasons = {"missing": "a missing value", "other_labels": "another label"}
     parts = [f"{n:,} row{'s' * (n > 1)} with {reasons[key]}" for key, n in summary["left_out"].items() if n]
-    return f"Left out: {_listed(parts)}." if parts else None
+    return _listed(parts)
 
 
 def methods(summary: Summary) -> str:

@@ -1,89 +1,102 @@
 """An operating point and its evidence as plain data: what `eval --json` prints, and what every other view reads."""
 
-from collections.abc import Sequence
 from typing import Any
 
-from cutline.api.evaluation import Evaluation
 from cutline.errors import Infeasible
 from cutline.policy.choice import Choice
-from cutline.results.calibration import not_a_probability
-from cutline.results.point import OperatingPoint
+from cutline.policy.ranges import range_ends
+from cutline.results import calibration, table
+from cutline.results.cautions import caution
+from cutline.results.model import Model
+from cutline.results.point import Point, choose
+from cutline.results.recording import shareable, without_folders
 
 Summary = dict[str, Any]
 
+MOST_GROUPS = 50
+
+
+def brief(point: Point) -> Summary:
+    """The part of a summary that takes no pass over the rows, which a drag cannot wait for."""
+    axis, near = point.model.axis, point.near_best
+    return point.model.to_dict() | {
+        "point": point.to_dict(),
+        "equivalent": range_ends(axis, point.equivalent, float(point.threshold_text)),
+        "near_best": near and near.to_dict() | {"ends": range_ends(axis, near, float(point.threshold_text))},
+        "choice": point.choice.to_dict(),
+        "constraints": [verdict.to_dict() for verdict in point.constraints],
+        "warnings": point.model.warnings + point.warnings,
+        "validation": None,
+        "test": None,
+    }
+
 
 def summarise(
-    point: OperatingPoint, validate: bool | None = None, test: Evaluation | None = None, seed: int = 0
+    point: Point, validate: bool | None = None, test: Model | None = None, groups: int | None = MOST_GROUPS
 ) -> Summary:
     """`validate` repeats the choice on resamples: by default, if it was a search and that is quick.
 
-    `test` holds other rows on which to measure the same threshold.
+    `test` holds other rows on which to measure the same threshold, and `groups` says how many groups to list.
     """
-    ev = point.evaluation
-    validate = point.is_quick_to_validate if validate is None else validate
-    summary: Summary = _measured(point) | {
-        "choice": point.choice.to_dict(),
-        "near_best": point.near_best and point.near_best._asdict(),
-        "validation": point.validate(seed=seed).to_dict() if validate else None,
-        "test": None if test is None else _measured(point.on(test)),
-    }
+    model, summary = point.model, brief(point)
+    summary["intervals"] |= {name: point.interval(name).to_dict() for name in point.metric_names}
+    summary["groups"] = point.by_group().to_dict(groups) if model.store.group_names else None
+    if point.is_quick_to_validate if validate is None else validate:
+        summary["validation"] = point.validate().to_dict()
     if test is not None:
-        summary["warnings"] += [f"In the test data: {warning}" for warning in summary["test"]["warnings"]]
-        summary["test"]["same_rows"] = test.rows == ev.rows and test.fingerprint == ev.fingerprint
-        if summary["test"]["same_rows"]:
-            summary["warnings"].append("The test data has the very rows that the threshold was chosen on.")
+        summary["test"] = summarise(point.on(test), False, None, groups)
+        summary["warnings"] += [warning.led_by("In the test data") for warning in summary["test"]["warnings"]]
+        summary["test"]["same_rows"] = test.rows == model.rows and test.fingerprint == model.fingerprint
+        summary["warnings"] += [caution("same_rows")] * summary["test"]["same_rows"]
     return summary
 
 
-def _measured(point: OperatingPoint) -> Summary:
-    ev = point.evaluation
-    facts = ev.to_dict()
-    return facts | {
-        "point": point.to_dict(),
-        "intervals": facts["intervals"] | {name: point.interval(name).to_dict() for name in point.metric_names},
-        "constraints": [verdict.to_dict() for verdict in point.constraints],
-        "groups": point.by_group().to_dict() if ev.groups else None,
-        "warnings": ev.warnings + point.warnings,
-    }
+def for_signing(point: Point, validate: bool | None, test: Model | None) -> Summary:
+    """A summary that is handed on: it has fingerprints and the rivals, and names no folder."""
+    summary = summarise(point, validate, test) | rivals(point)
+    measured = [(summary, point.model), *([(summary["test"], test)] if test else [])]
+    for part, model in measured:
+        part["source"], part["fingerprint"] = data_name(model), model.fingerprint
+    origins = [model.origin for _, model in measured]
+    return summary | {"warnings": [shareable(warning, *origins) for warning in summary["warnings"]]}
 
 
-def usual_points(best_f1: OperatingPoint) -> dict[str, OperatingPoint]:
+def data_name(model: Model) -> str | None:
+    origin = model.origin
+    return origin.source and ", ".join(map(without_folders, origin.paths or [origin.source]))
+
+
+def usual_points(best_f1: Point) -> Summary:
     """The thresholds that people reach for, since no one rule suits everyone."""
-    ev = best_f1.evaluation
-    choices = {"Best Youden": Choice(objective="youden")}
-    if ev.is_probability and not ev.sample.store.axis.is_integer:
+    model, points = best_f1.model, {"Best F1": best_f1.to_dict()}
+    choices = {"Best Youden": Choice(objective="youden")} if model.positives and model.negatives else {}
+    if not (calibration.not_a_probability(model) or model.axis.is_integer):
         choices["At 0.5"] = Choice(0.5)
-    choices["Flag nothing"] = Choice(ev.sample.store.axis.flag_nothing)
-    points = {"Best F1": best_f1}
-    for name, choice in choices.items():
-        try:
-            points[name] = ev.choose(choice)
-        except Infeasible:  # one-class data leaves some metrics undefined everywhere
-            continue
-    return points
+    choices["Flag nothing"] = Choice(model.axis.flag_nothing)
+    return {"usual": points | {name: choose(model, choice).to_dict() for name, choice in choices.items()}}
 
 
-def diagnose(ev: Evaluation) -> Summary:
+def diagnose(model: Model) -> Summary:
     """The figures that describe the score as a whole, beyond AUC and average precision."""
-    reason = not_a_probability(ev.sample)
+    reason = calibration.not_a_probability(model)
     return {
-        "ks": ev.ks,
-        "partial_auc": {"max_fpr": 0.1, "value": ev.partial_auc(0.1)},
-        "gains": ev.gains().to_dicts(),
+        "ks": table.kolmogorov_smirnov(model),
+        "partial_auc": {"max_fpr": 0.1, "value": table.partial_auc(model, 0.1)},
+        "gains": table.gains(model, 10),
         "not_a_probability": reason,
-        "calibration": None if reason else ev.calibration().to_dict(),
-        "decision_curve": None if reason else ev.decision_curve().to_dicts(),
+        "calibration": None if reason else calibration.calibrate(model, 10).to_dict(),
+        "decision_curve": None if reason else table.decision_curve(model),
     }
 
 
-def rivals(point: OperatingPoint, others: Sequence[Evaluation]) -> list[Summary]:
+def rivals(point: Point) -> Summary:
     """The same choice for each of several models. One that cannot meet it has the reason in place of a point."""
-    models = []
-    for ev in (point.evaluation, *others):
-        model: Summary = {"score": ev.origin.score, "auc": ev.auc, "average_precision": ev.average_precision}
+    others, models = [peer for peer in point.model.peers if peer is not point.model], []
+    for model in (point.model, *others) if others else ():
+        about: Summary = {"score": model.origin.score, **model.areas._asdict(), "point": None, "infeasible": None}
         try:
-            own = point if ev is point.evaluation else ev.choose(point.choice)
-            models.append(model | {"point": own.to_dict(), "infeasible": None})
+            about["point"] = (point if model is point.model else choose(model, point.choice)).to_dict()
         except Infeasible as error:
-            models.append(model | {"point": None, "infeasible": str(error)})
-    return models
+            about["infeasible"] = error.message
+        models.append(about)
+    return {"models": models} if models else {}

@@ -2,21 +2,16 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from cutline.engine.metrics import CELLS, find_metric
+from cutline.present.blocks import Grid
 from cutline.present.numbers import AREA_TITLES, DASH, MONEY_TITLES, count, figure, span, title
 from cutline.present.prose import headline_metrics
 from cutline.present.summary import Summary
 
 MAIN_METRICS = ("precision", "recall", "specificity", "f1", "accuracy", "flag_rate")
 MOST_GROUPS = 12
-
-
-class Grid(NamedTuple):
-    head: Sequence[str]
-    rows: Sequence[Sequence[str]]
-    note: str | None = None
 
 
 def matrix(summary: Summary) -> Grid:
@@ -34,11 +29,10 @@ def metrics(summary: Summary, everything: bool = False) -> Grid:
     point, intervals, test = summary["point"], summary["intervals"], summary["test"]
     validation = summary["validation"] if summary["choice"]["objective"] else None
     names = [*MAIN_METRICS, *(intervals if everything else ()), *headline_metrics(summary), "alerts_per_day"]
+    names = [name for name in names if summary["volume"] or name != "alerts_per_day"]
     names = [name for name in dict.fromkeys([*names, *MONEY_TITLES]) if name in point]
     rows, reasons = [], {}
     for name in names:
-        if name == "alerts_per_day" and not summary["volume"]:
-            continue
         unit = (" a day" if summary["volume"] else " a case") * (name in ("cost", "savings"))
         row = [title(name) + unit, figure(name, point[name]), span(name, intervals[name]) if name in intervals else ""]
         if validation:
@@ -55,7 +49,8 @@ def metrics(summary: Summary, everything: bool = False) -> Grid:
     note = " ".join(
         [*(f"{name} is undefined: {why}." for name, why in reasons.items()), f"Interval methods: {methods}."]
     )
-    return Grid(head + ["On test", "95% interval"] * bool(test), rows, note)
+    meanings = ["" if name in MONEY_TITLES else find_metric(name).meaning for name in names]
+    return Grid(head + ["On test", "95% interval"] * bool(test), rows, note, meanings)
 
 
 def areas(summary: Summary) -> Grid:
@@ -100,6 +95,6 @@ def groups(summary: Summary, most: int | None = MOST_GROUPS) -> Grid:
     head = [summary["columns"]["by"] or "Group", "TP", "FN", "FP", "TN", titles[0], "95% interval", *titles[1:]]
     notes = [f"Interval method: {shown[0]['intervals'][worst]['method']}."]
     notes += ["A dash is 0/0."] * any(DASH in row[1:] for row in rows)
-    if more := len(found["groups"]) - len(shown):
+    if more := found["total"] - len(shown):
         notes.append(f"{more:,} more groups are not shown.")
     return Grid(head, rows, " ".join(notes))

@@ -8,13 +8,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cutline.arguments import whole_number
 from cutline.engine.axis import Array
 from cutline.engine.blocks import MASS, OBSERVATIONS, SQUARES, Block, Counts, Side, measure_values
 from cutline.engine.metrics import METRICS
 from cutline.errors import InputError
-from cutline.inference.intervals import Weighting, metric_intervals
+from cutline.inference.intervals.rates import Weighting, metric_intervals
 from cutline.inference.sample import Sample
-from cutline.result import Result, whole_number
+from cutline.result import Result
 
 MOST_BINS = 1000
 MOST_STEPS = 60
@@ -47,7 +48,7 @@ class Calibration(Result):
 
 def not_a_probability(sample: Sample) -> str | None:
     """Why the scores cannot be probabilities of the positive class, if so."""
-    axis, extents = sample.ranking.axis, sample.ranking.extents
+    axis, extents = sample.axis, sample.ranking.extents
     if axis.lower_is_positive:
         return "With `lower_is_positive` the score is not the probability of the positive class."
     low, high = axis.score(extents[0, 0]), axis.score(extents[1, -1])
@@ -63,14 +64,16 @@ def require_probability(sample: Sample, what: str) -> None:
         )
 
 
-def losses(sample: Sample) -> tuple[float, float]:
+def losses(sample: Sample, wanted: str = "Calibration") -> tuple[float, float]:
     """The Brier score and the log loss, which is infinite if a certain score was wrong."""
+    require_probability(sample, wanted)
     sums = np.sum(sample.ranking.map(_loss_sums, sample.population.negative_scale), axis=0)
     brier, log_loss = (sums / sum(sample.class_masses)).tolist()
     return brier, log_loss
 
 
 def calibrate(sample: Sample, bins: int) -> Calibration:
+    require_probability(sample, "Calibration")
     edges = np.linspace(0, 1, whole_number("bins", bins, 1, MOST_BINS) + 1)
     scale = sample.population.negative_scale
     sums = np.sum(sample.ranking.map(_bin_sums, edges), axis=0)
@@ -80,7 +83,7 @@ def calibrate(sample: Sample, bins: int) -> Calibration:
     observed, counts, squared = (
         Counts(*side, *(side.sum(axis=1, keepdims=True) - side)) for side in (rows, mass, squares)
     )
-    weighting = Weighting(observed, squared) if sample.store.weighted else None
+    weighting = Weighting(observed, squared) if sample.design.weighted else None
     low, high, _ = metric_intervals(METRICS["precision"], counts, weighting, sample.population, 0.95, None)
     total = mass[0] + scale * mass[1]
     rate, mean = mass[0] / total, (scores[0] + scale * scores[1]) / total

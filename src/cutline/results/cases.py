@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from cutline.arguments import whole_number
 from cutline.engine.axis import Axis, Number
 from cutline.engine.metrics import CELLS
 from cutline.errors import InputError
 from cutline.inference.groups import cell_of_rows
 from cutline.inference.sample import Sample
-from cutline.result import whole_number
 
 if TYPE_CHECKING:
     import polars as pl
@@ -22,9 +22,9 @@ def cases(sample: Sample, threshold: Number, cell: str, nearest: bool, limit: in
     if (name := str(cell).lower()) not in CELLS:
         raise InputError("bad_option", f"A cell is 'tp', 'fp', 'fn' or 'tn', not {cell!r:.60}.")
     rows = sample.store.in_memory("Listing rows").rows
-    positions = (cell_of_rows(rows, sample.store.axis, threshold) == CELLS.index(name)).nonzero()[0]
+    positions = (cell_of_rows(rows, sample.axis, threshold) == CELLS.index(name)).nonzero()[0]
     lowest_first = nearest == (name in ("tp", "fp"))
-    axis = sample.store.axis
+    axis = sample.axis
     keys = Axis(axis.score_type, axis.lower_is_positive == lowest_first).keys(rows.scores[positions])
     if limit is not None and len(keys) > (limit := whole_number("limit", limit, 1, 2**62)):
         last = keys.copy()

@@ -1,86 +1,81 @@
 """Warnings about likely mistakes."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
+from cutline.data.rows import Origin
+from cutline.engine.axis import Number
+from cutline.engine.blocks import OBSERVATIONS, Counts
 from cutline.engine.outline import distinct_keys
-
-if TYPE_CHECKING:
-    from cutline.api.evaluation import Evaluation
-    from cutline.results.point import OperatingPoint
+from cutline.errors import Notice
+from cutline.inference.choosing.verdicts import Verdict
+from cutline.inference.sample import Sample
+from cutline.wording import counted, quote
 
 HANDFUL = 10
+SENTENCES = {
+    "no_positives": "No row has the positive label {positive}, so recall and AUC are undefined.",
+    "no_negatives": "Every row is positive, so specificity and AUC are undefined.",
+    "worse_than_chance": "AUC is {auc:.3f}, which is worse than chance. Check that {positive} is the positive class; "
+    "if the score points the other way, {remedy}.",
+    "two_scores": "The scores take only two values, as hard predictions do. For a choice of thresholds, give the "
+    "model's probabilities or margins.",
+    "one_score": "Every row has the same score, so no threshold can tell the classes apart.",
+    "outside_range": "The threshold {threshold:.6g} lies outside the scores' range, {low:.6g} to {high:.6g}, so it "
+    "flags {flags}.",
+    "few_rows": "This optimum rests on only {rows}, so expect it to move on new data.",
+    "few_negatives": "The flagged rows hold only {rows}, and each such row stands for {scale:,.0f} in production. "
+    "Precision and alerts are probably worse than shown, even as expected on new data: go by the intervals, or keep "
+    "more negatives.",
+    "trivial_optimum": "The best threshold for this aim flags {flags}.",
+    "not_met": "{constraint} is not met{where} at this threshold.",
+    "not_proved": "{constraint} is met in this sample but not proved{where}: new data may miss it.{remedy}",
+    "other_base_rate": "The base rate is {here:.3g}% here, but {there:.3g}% where the threshold was chosen, so "
+    "precision is not comparable. Give both the same `prevalence`.",
+    "same_rows": "The test data has the very rows that the threshold was chosen on.",
+}
+ABOUT_CONSTRAINTS = ("not_met", "not_proved")
 
 
-def about_data(ev: Evaluation) -> list[str]:
-    found: list[str] = list(ev.origin.warnings)
-    if not ev.positives:
-        found.append(f"No row has the positive label {ev.origin.positive!r}, so recall and AUC are undefined.")
-    elif not ev.negatives:
-        found.append("Every row is positive, so specificity and AUC are undefined.")
-    if ev.auc < 0.5 - 1e-12:
-        remedy = "leave out `lower_is_positive`" if ev.lower_is_positive else "give `lower_is_positive`"
-        found.append(
-            f"AUC is {ev.auc:.3f}, which is worse than chance. Check that {ev.origin.positive!r} is the positive "
-            f"class; if the score points the other way, {remedy}."
-        )
-    keys = distinct_keys(ev.sample.ranking, 2)
-    if keys is not None and len(keys) == 2:
-        found.append(
-            "The scores take only two values, as hard predictions do. For a choice of thresholds, give the model's "
-            "probabilities or margins."
-        )
-    elif keys is not None and ev.rows > 1:
-        found.append("Every row has the same score, so no threshold can tell the classes apart.")
+def caution(code: str, **fields: object) -> Notice:
+    return Notice(code, SENTENCES[code].format(**fields), **fields)
+
+
+def about_data(sample: Sample, origin: Origin, auc: float) -> list[Notice]:
+    found, (positives, negatives) = list(origin.warnings), sample.ranking.totals(OBSERVATIONS)
+    if not (positives and negatives):
+        found.append(caution("no_negatives") if positives else caution("no_positives", positive=quote(origin.positive)))
+    if auc < 0.5 - 1e-12:
+        remedy = f"{'leave out' if sample.axis.lower_is_positive else 'give'} `lower_is_positive`"
+        remedy = "give or leave out `turn` for it" if origin.schema.rivals else remedy
+        found.append(caution("worse_than_chance", auc=auc, positive=quote(origin.positive), remedy=remedy))
+    if (keys := distinct_keys(sample.ranking, 2)) is not None and positives + negatives > 1:
+        found.append(caution("two_scores" if len(keys) == 2 else "one_score"))
     return found
 
 
-def about_point(point: OperatingPoint) -> list[str]:
-    found = []
-    low, high = point.evaluation.score_range
-    tp, fp, fn, tn = point.sample
-    if not point.choice.searched and not math.isinf(point.threshold) and not (tp + fp and fn + tn):
-        edge = high if point.evaluation.lower_is_positive else low
-        if point.threshold != edge:
-            found.append(
-                f"The threshold {point.threshold:.6g} lies outside the scores' range, {low:.6g} to {high:.6g}, so it "
-                f"flags {'everything' if tp + fp else 'nothing'}."
-            )
-    if point.choice.searched and not point.choice.guarantee:
-        rows, kind = min((tp + fp or HANDFUL, "flagged"), (tp + fn, "positive"), (fp + tn, "negative"))
-        if 0 < rows < HANDFUL:
-            found.append(
-                f"This optimum rests on only {rows} {kind} row{'s' * (rows > 1)}, so expect it to move on new data."
-            )
-        elif point.evaluation.sample.population.negative_scale >= 2 and tp and fp < HANDFUL:
-            found.append(
-                f"Only {fp} of the flagged rows {'is' if fp == 1 else 'are'} negative, and each such row stands for "
-                f"{point.evaluation.sample.population.negative_scale:,.0f} in production. Precision and alerts are "
-                "probably worse than shown, even as expected on new data: go by the intervals, or keep more negatives."
-            )
-    if point.choice.searched and not (tp + fp and fn + tn) and point.evaluation.positives:
-        found.append(f"The best threshold for this aim flags {'everything' if tp + fp else 'nothing'}.")
-    for verdict in point.constraints:
-        where = "" if verdict.group is None else f" in the group {verdict.group!r:.60}"
-        if verdict.status == "not met":
-            found.append(f"{verdict.constraint} is not met{where} at this threshold.")
-        elif verdict.status == "not proved":
-            remedy = " Give `guarantee` for a threshold that is." if point.can_be_guaranteed else ""
-            found.append(
-                f"{verdict.constraint} is met in this sample but not proved{where}: new data may miss it.{remedy}"
-            )
-    return found
+def about_given(threshold: Number, rows: Counts, low: Number, high: Number) -> Iterator[Notice]:
+    """For a threshold that was set by hand, on scores from `low` to `high`."""
+    flagged, cleared = rows.tp + rows.fp, rows.fn + rows.tn
+    if math.isfinite(threshold) and not (flagged and cleared) and threshold not in (low, high):
+        flags = "everything" if flagged else "nothing"
+        yield caution("outside_range", threshold=threshold, low=low, high=high, flags=flags)
 
 
-def left_out(ev: Evaluation) -> list[str]:
-    """Which rows no figure includes."""
-    reasons = ((ev.origin.dropped_missing, "a missing value"), (ev.origin.dropped_other_labels, "another label"))
-    return [f"{rows:,} row{'s' * (rows > 1)} with {reason}" for rows, reason in reasons if rows]
+def about_optimum(rows: Counts, negative_scale: float, is_guaranteed: bool) -> Iterator[Notice]:
+    tp, fp, fn, tn = rows
+    fewest, kind = min((tp + fp or HANDFUL, "flagged"), (tp + fn, "positive"), (fp + tn, "negative"))
+    if not is_guaranteed and 0 < fewest < HANDFUL:
+        yield caution("few_rows", rows=counted(fewest, f"{kind} row"))
+    elif not is_guaranteed and negative_scale >= 2 and tp and fp < HANDFUL:
+        yield caution("few_negatives", rows=counted(fp, "negative"), scale=negative_scale)
+    if not (tp + fp and fn + tn) and tp + fn:
+        yield caution("trivial_optimum", flags="everything" if tp + fp else "nothing")
 
 
-def footnotes(ev: Evaluation, point: OperatingPoint | None = None) -> list[str]:
-    """What a short repr must not leave unsaid."""
-    lines = [f"  Left out: {' and '.join(dropped)}."] if (dropped := left_out(ev)) else []
-    return lines + [f"  Warning: {warning}" for warning in ev.warnings + (point.warnings if point else [])]
+def about_constraint(verdict: Verdict, can_be_guaranteed: bool) -> Iterator[Notice]:
+    if verdict.status != "proved":
+        where = "" if verdict.group is None else f" in the group {quote(verdict.group)}"
+        remedy = " Give `guarantee` for a threshold that is." * can_be_guaranteed
+        code = "not_met" if verdict.status == "not met" else "not_proved"
+        yield caution(code, constraint=verdict.constraint, where=where, remedy=remedy)

@@ -6,11 +6,10 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
-from typing import Any, overload
+from typing import Any
 
 import numpy as np
 
-from cutline.api.evaluation import Evaluation
 from cutline.data.rows import Rows
 from cutline.engine.areas import placements
 from cutline.engine.axis import Array
@@ -18,9 +17,11 @@ from cutline.engine.blocks import MASS, OBSERVATIONS, SQUARES, Side, measure_val
 from cutline.engine.sorting import NUMBERED, ROW, measure_columns, sort_rows
 from cutline.errors import InputError
 from cutline.inference.groups import sum_cells
-from cutline.inference.intervals import Interval, confidence, z_score
+from cutline.inference.intervals.rates import Interval, z_score
+from cutline.inference.special import betainc, stdtr, stdtrit
 from cutline.result import Result
-from cutline.results.point import OperatingPoint
+from cutline.results.model import Model
+from cutline.results.point import Point
 from cutline.threads import run_all
 
 
@@ -69,66 +70,41 @@ class PointComparison(Result):
         return self.accuracy.p_value
 
 
-@overload
-def compare(first: Evaluation, second: Evaluation, *, paired: bool | None = ..., level: float = ...) -> Comparison: ...
-@overload
-def compare(
-    first: OperatingPoint, second: OperatingPoint, *, paired: bool | None = ..., level: float = ...
-) -> PointComparison: ...
-def compare(
-    first: Evaluation | OperatingPoint,
-    second: Evaluation | OperatingPoint,
-    *,
-    paired: bool | None = None,
-    level: float = 0.95,
-) -> Comparison | PointComparison:
-    """Compare two evaluations by AUC, or two operating points by the rows on which they disagree.
-
-    Columns of the same rows are paired unasked. For arrays that hold the same rows in the same order, give paired=True.
-    """
-    level = confidence(level)
-    if isinstance(first, OperatingPoint) and isinstance(second, OperatingPoint):
-        if paired is False:
-            raise InputError("conflicting_options", "Operating points are compared row by row, so they must be paired.")
-        return _compare_points(first, second, level)
-    if not (isinstance(first, Evaluation) and isinstance(second, Evaluation)):
-        raise InputError("bad_option", "compare() takes two evaluations, or two operating points.")
+def compare_models(first: Model, second: Model, paired: bool | None = None, level: float = 0.95) -> Comparison:
     if paired is None:
         same_source = first.origin.files == second.origin.files and first.rows == second.rows
         paired = same_source and _rows(first).same_rows(_rows(second))
-    difference = first.auc - second.auc
+    difference = first.areas.auc - second.areas.auc
     variances = first.auc_variance, second.auc_variance
     variance = _paired_variance(first, second) if paired else sum(variances)
     method = "delong"
     if variance < 1e-30:  # the models rank alike, or each is perfect: DeLong would claim certainty
-        ends = [ev.interval("auc") for ev in (first, second)]
+        ends = [model.interval("auc") for model in (first, second)]
         variance, method = sum(((end.high - end.low) / 2 / z_score(0.95)) ** 2 for end in ends), "newcombe"
     error = math.sqrt(variance)
     if paired or method != "delong":
         critical, p_value = z_score(level), math.erfc(abs(difference) / error / math.sqrt(2))
     else:  # Welch's t, as in pROC
-        from scipy.special import stdtr, stdtrit
-
         freedom = variance**2 / sum(
-            v * v / max(ev.rows - 1, 1) for v, ev in zip(variances, (first, second), strict=True)
+            v * v / max(model.rows - 1, 1) for v, model in zip(variances, (first, second), strict=True)
         )
         critical, p_value = (
             float(stdtrit(freedom, (1 + level) / 2)),
             float(2 * stdtr(freedom, -abs(difference) / error)),
         )
     interval = _around(difference, critical * error, method, level)
-    return Comparison((first.auc, second.auc), difference, interval, p_value, paired)
+    return Comparison((first.areas.auc, second.areas.auc), difference, interval, p_value, paired)
 
 
 def _around(centre: float, half: float, method: str, level: float) -> Interval:
     return Interval(max(centre - half, -1.0), min(centre + half, 1.0), method, level)
 
 
-def _rows(ev: Evaluation) -> Rows:
-    return ev.sample.store.in_memory("A paired test").rows
+def _rows(model: Model) -> Rows:
+    return model.store.in_memory("A paired test").rows
 
 
-def _paired_rows(first: Evaluation, second: Evaluation) -> tuple[Rows, Rows]:
+def _paired_rows(first: Model, second: Model) -> tuple[Rows, Rows]:
     one, other = _rows(first), _rows(second)
     for name in ("is_positive", "kept", "weights", "counts"):
         if not np.array_equal(getattr(one, name), getattr(other, name)):  # None equals None
@@ -154,9 +130,9 @@ def _was_reordered(one: Rows, other: Rows) -> bool:
     return not np.array_equal(now, then) and np.array_equal(np.sort(now), np.sort(then))
 
 
-def _paired_variance(first: Evaluation, second: Evaluation) -> float:
+def _paired_variance(first: Model, second: Model) -> float:
     pair = _paired_rows(first, second)
-    sizes, totals = first.sample.ranking.totals(OBSERVATIONS), first.sample.ranking.totals()
+    sizes, totals = first.ranking.totals(OBSERVATIONS), first.ranking.totals()
     if min(sizes) < 2:
         return math.nan
     placed = np.empty(len(pair[0].scores))
@@ -165,7 +141,7 @@ def _paired_variance(first: Evaluation, second: Evaluation) -> float:
         placed[side.columns[ROW]] = outranked
 
     def spread(own: int, side: Side, outranked: Array) -> float:
-        mean = (first.auc - second.auc) * (1 if own else -1)
+        mean = (first.areas.auc - second.areas.auc) * (1 if own else -1)
         squared = np.square((placed[side.columns[ROW]] - outranked) / totals[1 - own] - mean)
         squares = measure_values(side.columns, SQUARES)
         summed = (squared if squares is None else squared * squares).sum()
@@ -175,9 +151,9 @@ def _paired_variance(first: Evaluation, second: Evaluation) -> float:
     return math.fsum(_map_placements(spread, second, pair[1]))
 
 
-def _map_placements(function: Callable[[int, Side, Array], Any], ev: Evaluation, rows: Rows) -> list[Any]:
+def _map_placements(function: Callable[[int, Side, Array], Any], model: Model, rows: Rows) -> list[Any]:
     """Call `function` with each class of each block, its rows numbered, and the other class's mass above each row."""
-    ranking = ev.sample.ranking
+    ranking = model.ranking
     blocks = sort_rows(rows, ranking.axis, {**measure_columns(rows, {}), **NUMBERED}).split()
 
     def of(job: tuple[int, int]) -> Any:
@@ -189,28 +165,26 @@ def _map_placements(function: Callable[[int, Side, Array], Any], ev: Evaluation,
     return run_all(of, list(product(range(len(blocks)), (0, 1))))
 
 
-def _compare_points(first: OperatingPoint, second: OperatingPoint, level: float) -> PointComparison:
-    one, other = _paired_rows(first.evaluation, second.evaluation)
-    flags = [p.evaluation.sample.store.axis.flags(r.scores, p.threshold) for p, r in ((first, one), (second, other))]
+def compare_points(first: Point, second: Point, level: float = 0.95) -> PointComparison:
+    one, other = _paired_rows(first.model, second.model)
+    flags = [p.model.store.axis.flags(r.scores, p.threshold) for p, r in ((first, one), (second, other))]
     cells = (~one.is_positive * 4 + flags[0] + flags[1] * 2).astype(np.uint8)
     sums = sum_cells(cells, 8, measure_columns(one, {}), (OBSERVATIONS, MASS, SQUARES)).reshape(3, 2, 4)
     swaps = Swaps(*sums[0, :, 1:3].astype(np.int64).ravel().tolist())
     sums[:, 1] = sums[:, 1, ::-1].copy()  # a negative is judged rightly when it is not flagged
-    sample = first.evaluation.sample
+    sample = first.model
     overall = sums[:, 0] + sums[:, 1] * sample.population.negative_scale ** np.arange(3.0)[:, None]
-    weighted = sample.store.weighted
+    exact = sample.design.counts_rows
     return PointComparison(
         swaps,
-        _mcnemar(sums[:, 0], not weighted, level),
-        _mcnemar(sums[:, 1], not weighted, level),
-        _mcnemar(overall, not weighted and not sample.population.rescales, level),
+        _mcnemar(sums[:, 0], exact, level),
+        _mcnemar(sums[:, 1], exact, level),
+        _mcnemar(overall, exact and not sample.population.rescales, level),
     )
 
 
 def _mcnemar(sums: Array, exact: bool, level: float) -> Difference:
     """`sums` has observations, mass and squares for rows that neither, the first, the second and both judge rightly."""
-    from scipy.special import betainc
-
     (_, wins, losses, _), mass, squares = sums.tolist()
     if not sum(mass):
         return Difference(math.nan, Interval(math.nan, math.nan, "bonett-price", level), math.nan)

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from cutline.arguments import number, random_seed, share, whole_number
 from cutline.engine.areas import Areas
 from cutline.engine.axis import Array
 from cutline.engine.blocks import Counts
 from cutline.engine.metrics import METRICS
 from cutline.errors import InputError
-from cutline.result import number, random_seed, share, whole_number
 
 DEVIATION = 0.1
 WIDEST_SHIFT = 0.2

@@ -9,6 +9,7 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+import msgspec
 import polars as pl
 import psutil
 import pytest
@@ -31,9 +32,9 @@ def path(tmp_path, frame):
 
 def test_data_that_will_not_fit_goes_out_of_core_unasked(path, monkeypatch):
     monkeypatch.setattr(opening, "SURELY_FITS", 0)
-    assert isinstance(cutline.evaluate(data=path).sample.store, MemoryStore)
+    assert isinstance(cutline.evaluate(data=path)._model.store, MemoryStore)
     monkeypatch.setattr(opening, "free_memory", lambda: 10**6)
-    assert isinstance(cutline.evaluate(data=path).sample.store, DaskStore)
+    assert isinstance(cutline.evaluate(data=path)._model.store, DaskStore)
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(cutline.InputError, match=r"is free.*cutline\[dask\]"):
         cutline.evaluate(data=path)
@@ -104,8 +105,10 @@ def test_the_report_and_the_page_work_from_disk(tmp_path, path):
     point = cutline.evaluate(data=path, by="zone", memory_limit="2GB").best("f1")
     point.report(tmp_path / "report.html")
     assert point.threshold_text in (tmp_path / "report.html").read_text()
-    workspace = Workspace([point.evaluation])
-    shown = json.loads(workspace.answer("view", {**workspace.opening, "search": True, "scene": True}))
+    workspace = Workspace(point._point.model)
+    shown = json.loads(
+        workspace.answer("view", {**msgspec.to_builtins(workspace.opening), "search": True, "scene": True})
+    )
     workspace.close()
     assert shown["scene"] is not None
     assert point.threshold_text in json.dumps(shown["point"])
@@ -118,7 +121,7 @@ def test_ctrl_c_inside_a_task_leaves_the_cluster_working(path):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        list(ev.sample.store.map_rows(interrupted))
+        list(ev._model.store.map_rows(interrupted))
     assert cutline.evaluate(data=path.read_bytes(), memory_limit="2GB").auc == pytest.approx(ev.auc, abs=1e-12)
 
 
@@ -144,7 +147,7 @@ def test_a_small_file_of_many_rows_goes_out_of_core(tmp_path, monkeypatch, name)
     many.write_parquet(tmp_path / "a.parquet")
     (tmp_path / "a.csv.gz").write_bytes(gzip.compress(many.write_csv().encode()))
     monkeypatch.setattr(opening, "free_memory", lambda: 10**6)
-    assert isinstance(cutline.evaluate("label", "score", data=tmp_path / name).sample.store, DaskStore)
+    assert isinstance(cutline.evaluate("label", "score", data=tmp_path / name)._model.store, DaskStore)
 
 
 def test_a_temporary_file_is_closed_before_it_is_opened_by_name(tmp_path, frame):

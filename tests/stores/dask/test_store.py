@@ -34,7 +34,7 @@ def figures(ev):
 
 def both(data, scale, **options):
     large = cutline.evaluate("label", "score", data=data, **options, **scale)
-    assert isinstance(large.sample.store, DaskStore)
+    assert isinstance(large._model.store, DaskStore)
     return large, cutline.evaluate("label", "score", data=data.compute() if hasattr(data, "dask") else data, **options)
 
 
@@ -78,7 +78,7 @@ def test_every_feature(tmp_path, frame, scale, options):
 
 def test_ties_are_summed_before_they_are_moved(tmp_path, frame):
     frame.with_columns(TIED).write_parquet(path := tmp_path / "a.parquet")
-    ranking = both(path, {"memory_limit": "2GB"})[0].sample.ranking
+    ranking = both(path, {"memory_limit": "2GB"})[0]._model.ranking
     assert sum(ranking.map(lambda block: block.rows)) < frame.height / 5
 
 
@@ -165,7 +165,7 @@ def test_a_worker_that_dies_midway_changes_nothing(tmp_path, frame, cluster):
             os._exit(1)  # and its share of the sorted blocks goes with it
         return block.rows
 
-    assert sum(large.sample.ranking.map(count_or_die)) == frame.height
+    assert sum(large._model.ranking.map(count_or_die)) == frame.height
     assert_same(figures(large), figures(small))
 
 
@@ -181,7 +181,7 @@ def test_with_many_groups_only_a_few_tallies_wait_at_a_time(tmp_path, frame):
     frame.with_columns(zone=pl.int_range(pl.len()) % 3000).write_parquet(path := tmp_path / "a.parquet")
     large, small = both(path, {"memory_limit": "1GB"}, by="zone")
     assert_same(large.at(0.5).by_group().to_dict(), small.at(0.5).by_group().to_dict())
-    next(large.sample.store.map_rows(lambda rows: (tmp_path / f"{rows.scores[0]}.seen").touch()))
+    next(large._model.store.map_rows(lambda rows: (tmp_path / f"{rows.scores[0]}.seen").touch()))
     assert len(list(tmp_path.glob("*.seen"))) == 1
 
 

@@ -1,4 +1,4 @@
-import type { Host } from "../protocol";
+import type { Host } from "./host";
 
 interface Reply {
   id: string;

@@ -1,4 +1,5 @@
-import type { Host, Views } from "../protocol";
+import type { Views } from "../protocol";
+import type { Host } from "./host";
 
 /** Answers from the views that Python worked out when it wrote the file. */
 export function reportHost(recorded: Views): Host {

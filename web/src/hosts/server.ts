@@ -1,4 +1,4 @@
-import type { Host } from "../protocol";
+import type { Host } from "./host";
 
 const HEARTBEAT_MS = 1500;
 export const GONE =

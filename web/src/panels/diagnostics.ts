@@ -17,6 +17,6 @@ export function diagnosticsPanel(page: Page) {
       ${found.reason ? null : [figure(reliability(found)), figure(decisionCurve(found))]}
       ${figure(gain(page))} ${figure(lift(page))}
     </div>
-    ${facts([...found.calibration, ...found.ranking])}`;
+    ${facts(found.figures)}`;
   return awaited(page.remote("diagnostics", { source: page.answered.source }), content);
 }

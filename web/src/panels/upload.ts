@@ -1,16 +1,28 @@
 import { html } from "lit-html";
 import { bytes } from "../format";
-import { asOptions, checkbox, dialog, problem, rowsTable, select, textField } from "../parts/controls";
-import type { Preview } from "../protocol";
+import { asOptions, checkbox, dialog, type Options, problem, rowsTable, select, textField } from "../parts/controls";
+import type { Control, FirstLook } from "../protocol";
 import type { Page } from "../state/page";
 import type { Upload } from "../state/upload";
 
-function form(upload: Upload, preview: Preview) {
+/** These have a place of their own in the form, as their choices come from the file. */
+const PLACED = ["sheet", "label", "positive", "negative", "score"];
+const NO_COLUMN = " ";
+
+function form(upload: Upload, preview: FirstLook, controls: Control[]) {
   const { options } = upload;
   const text = (name: string) => String(options[name] ?? "");
   const menu = (label: string, name: string, blank: string, values = preview.columns) =>
     select(label, text(name), [["", blank], ...asOptions(values)], (value) => upload.set(name, value));
-  const flag = (label: string, name: string) => checkbox(label, options[name] === true, (on) => upload.set(name, on));
+  const others = controls.filter(({ name }) => !PLACED.includes(name));
+  const control = ({ name, kind, title, names_a_column, can_be_false }: Control) => {
+    if (kind === "switch") return checkbox(title, options[name] === true, (on) => upload.set(name, on));
+    if (!names_a_column) return textField(title, text(name), "", (value) => upload.set(name, value));
+    if (!can_be_false) return menu(title, name, "None");
+    const choices: Options = [["", "Automatic"], [NO_COLUMN, "None"], ...asOptions(preview.columns)];
+    const chosen = options[name] === false ? NO_COLUMN : text(name);
+    return select(title, chosen, choices, (value) => upload.set(name, value !== NO_COLUMN && value));
+  };
   const labels = preview.values[text("label")];
   const blank = preview.positives[text("label")] ?? "Choose…";
   const positive = labels
@@ -24,14 +36,9 @@ function form(upload: Upload, preview: Preview) {
       ${labels?.length > 2 ? menu("Negative class", "negative", "None", labels) : null}
       ${menu("Score column", "score", "Choose…")}
     </div>
+    <div class="fields">${others.filter(({ kind }) => kind !== "switch").map(control)}</div>
     <div class="fields">
-      ${menu("Compare with", "rival", "None")} ${menu("Group by", "by", "None")}
-      ${menu("Weights", "weights", "None")} ${menu("Counts", "counts", "None")}
-      ${textField("Marker for missing", text("missing"), "such as -999", (value) => upload.set("missing", value))}
-    </div>
-    <div class="fields">
-      ${flag("Lower is positive", "lower_is_positive")} ${flag("Drop missing", "drop_missing")}
-      ${flag("One vs rest", "one_vs_rest")}
+      ${others.filter(({ kind }) => kind === "switch").map(control)}
       <button class="primary last" ?disabled=${upload.working || !options.label || !options.score}
         @click=${() => upload.open()}>Explore</button>
     </div>`;
@@ -47,6 +54,6 @@ export function uploadDialog(page: Page, upload: Upload) {
     file.name,
     () => upload.cancel(),
     html`<p class="note">${bytes(file.size)}, of at most ${bytes(page.start.upload_limit)}. The file stays on this computer.</p>
-      ${preview ? form(upload, preview) : null} ${upload.working ? progress : problem(upload.error)}`,
+      ${preview ? form(upload, preview, page.start.controls) : null} ${upload.working ? progress : problem(upload.error)}`,
   );
 }

@@ -1,7 +1,7 @@
 /** Choosing the threshold by what it is for: an objective, constraints, costs and the conditions in production. */
 import { format } from "d3";
 import { html } from "lit-html";
-import type { Constraint, Goal, Source, Status } from "../protocol";
+import type { Goal, Limit, Source, Status } from "../protocol";
 import type { Page } from "../state/page";
 import { checkbox, inputOf, type Options, problem, select, textField } from "./controls";
 import { validationOf } from "./metrics";
@@ -24,7 +24,7 @@ const aim = (page: Page, change: Partial<Goal>) =>
   page.change({ goal: { ...page.query.goal, ...change }, search: true });
 
 /** A floor of 0.9 makes no sense for alerts a day, so a metric of another kind starts from its value on screen. */
-function switched(page: Page, old: Constraint, metric: string): Constraint {
+function switched(page: Page, old: Limit, metric: string): Limit {
   const { is_share, wants_floor } = page.metric(metric);
   const isAlike = is_share && page.metric(old.metric)?.is_share && wants_floor === old.operator.startsWith(">");
   if (isAlike) return { ...old, metric };
@@ -35,8 +35,8 @@ function switched(page: Page, old: Constraint, metric: string): Constraint {
 function constraints(page: Page) {
   const { where, guarantee, every_group } = page.query.goal;
   const metrics: Options = page.start.metrics.map(({ name, title }) => [name, title]);
-  const row = (constraint: Constraint, index: number) => {
-    const set = (change: Partial<Constraint>) => aim(page, { where: where.with(index, { ...constraint, ...change }) });
+  const row = (constraint: Limit, index: number) => {
+    const set = (change: Partial<Limit>) => aim(page, { where: where.with(index, { ...constraint, ...change }) });
     const rest = where.toSpliced(index, 1);
     const remove = () => aim(page, rest.length ? { where: rest } : { where: [], guarantee: null, every_group: false });
     const name = `Constraint ${index + 1}`;

@@ -1,6 +1,6 @@
 import { html } from "lit-html";
 import { count, decimal, isDefined, percent, span, writer } from "../format";
-import type { Estimate, Metric, Validation } from "../protocol";
+import type { Estimate, MetricInfo, Outlook } from "../protocol";
 import type { Page } from "../state/page";
 import type { Stop } from "../state/stops";
 import { table } from "./controls";
@@ -22,7 +22,7 @@ function formula(text: string, write: (cell: string) => string) {
   return html`<span class="fraction"><span>${terms(ratio[0])}</span><span>${terms(ratio[1])}</span></span>`;
 }
 
-function worked(metric: Metric, stop: Stop) {
+function worked(metric: MetricInfo, stop: Stop) {
   const filled = formula(metric.formula, (cell) => count(stop.get(cell.toLowerCase())));
   // Judged by the class sizes, not by the cells, so that the layout holds still during a drag.
   const digits = count(Math.max(stop.get("tp") + stop.get("fn"), stop.get("fp") + stop.get("tn"))).length;
@@ -37,15 +37,15 @@ export function validationOf(page: Page) {
   return page.remote("validation", { ...page.answered, insist: page.display.insisted === page.answered });
 }
 
-export function expectedOf(page: Page): Validation["expected"] {
+export function expectedOf(page: Page): Outlook["expected"] {
   const validation = validationOf(page);
   return (!validation?.stale && validation?.value?.expected) || {};
 }
 
-const meaningOf = (metric: Metric, { value }: Estimate) =>
+const meaningOf = (metric: MetricInfo, { value }: Estimate) =>
   isDefined(value) ? metric.meaning : `Undefined, because ${metric.undefined}.`;
 
-function row(page: Page, metric: Metric, expected: number | null | undefined) {
+function row(page: Page, metric: MetricInfo, expected: number | null | undefined) {
   const write = writer(metric);
   const estimate = page.stop.estimate(metric.name);
   const method = page.point.methods[metric.name];

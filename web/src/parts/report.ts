@@ -5,7 +5,7 @@ import { diagnosticsPanel } from "../panels/diagnostics";
 import { groupsPanel } from "../panels/groups";
 import { modelsPanel } from "../panels/models";
 import { recipes } from "../panels/recipes";
-import type { Cell, SignOff } from "../protocol";
+import type { Cell, Grid, Section, SignOff } from "../protocol";
 import type { Page } from "../state/page";
 import { facts, rowsTable, table } from "./controls";
 import { logo, warnings } from "./explorer";
@@ -16,34 +16,38 @@ import { stage } from "./stage";
 const section = (title: string, content: unknown, kind = "") =>
   html`<section class="chapter stack ${kind}"><h2>${title}</h2>${content}</section>`;
 
-const rule = (page: Page) => page.point.rule.replace(/>=(?= \S+$)/, "≥").replace(/<=(?= \S+$)/, "≤");
-const paragraphs = (sentences: string[]) => sentences.map((sentence) => html`<p>${sentence}</p>`);
-
-function recordedMetrics(page: Page, { head, rows }: SignOff["metrics"]) {
-  const row = ([title, value, ...rest]: string[]) => [
-    html`<b>${title}</b><small class="prose">${page.start.metrics.find((metric) => metric.title === title)?.meaning}</small>`,
+function grid({ head, rows, meanings }: Grid) {
+  const row = ([title, value, ...rest]: string[], index: number) => [
+    html`<b>${title}</b><small class="prose">${meanings[index]}</small>`,
     html`<strong data-recorded=${title}>${value}</strong>`,
     ...rest,
   ];
-  return table("Metrics at the decision", ["Metric", ...head.slice(1)], rows.map(row));
+  return table(head[0] || "Metrics at the decision", [head[0] || "Metric", ...head.slice(1)], rows.map(row));
 }
+
+function block(part: Section["blocks"][number]) {
+  if (part.kind === "statuses") return statuses(part.items);
+  if (part.kind === "facts") return facts(part.items);
+  if (part.kind === "grid") return [grid(part), part.note ? html`<p class="note">${part.note}</p>` : null];
+  if (part.kind === "code") return html`<pre>${part.text}</pre>`;
+  return part.tone === "warning" ? warnings([part.text]) : html`<p>${part.text}</p>`;
+}
+
+const blocksOf = ({ sections }: SignOff, ...names: string[]) =>
+  names.flatMap((name) => sections.filter((each) => each.name === name).flatMap((each) => each.blocks));
+const told = (signOff: SignOff, ...names: string[]) => blocksOf(signOff, ...names).map(block);
 
 function decision(page: Page, signOff: SignOff) {
   const estimates = `Each figure was measured on a sample, so it is an estimate. Its 95% interval is the range in which
     the true value plausibly lies, for as long as new cases resemble these.`;
-  const outlook = [
-    statuses(signOff.constraints),
-    warnings(signOff.warnings),
-    paragraphs([...signOff.outlook, estimates]),
-  ];
+  const lead = blocksOf(signOff, "classes", "decision").map((part) => part.kind === "text" && part.text);
+  const notes = blocksOf(signOff, "matrix").map((part) => ("note" in part ? part.note : "text" in part && part.text));
+  const outlook = [told(signOff, "constraints", "warnings", "outlook", "assumptions"), html`<p>${estimates}</p>`];
   return html`
-    <div class="lead stack"><h1>${rule(page)}</h1>${paragraphs(signOff.summary)}</div>
+    <div class="lead stack"><h1>${page.point.rule}</h1><p>${lead.slice(0, 2).join(" ")}</p><p>${lead.slice(2).join(" ")}</p></div>
     <div class="recorded">
-      <div class="stack">
-        ${matrix(page, page.pointStop, false)}
-        <p class="note">${signOff.matrix_note} ${page.point.equivalent} ${signOff.metrics.note}</p>
-      </div>
-      ${recordedMetrics(page, signOff.metrics)}
+      <div class="stack">${matrix(page, page.pointStop, false)}<p class="note">${notes.join(" ")}</p></div>
+      <div class="stack">${told(signOff, "metrics")}</div>
     </div>
     ${section("Will it hold?", outlook)}`;
 }
@@ -86,10 +90,10 @@ export function report(page: Page) {
       ${data.by ? section(`Groups by ${data.by}`, groupsPanel(page), "together") : null}
       ${data.models.length > 1 ? section("Other models", modelsPanel(page), "together") : null}
       ${section("The score itself", diagnosticsPanel(page))} ${includedRows(signOff)}
-      ${section("Data", facts(signOff.provenance), "together provenance")}
-      ${section("Methods", html`<p>${signOff.methods}</p>`, "together")}
+      ${section("Data", told(signOff, "provenance"), "together provenance")}
+      ${section("Methods", told(signOff, "methods"), "together")}
       ${section("Reproduce and deploy", recipes(page))}
-      ${section("Sign-off", html`<p>The decision signed here is: <b>${rule(page)}</b></p>${signatures}`, "together")}
+      ${section("Sign-off", html`<p>The decision signed here is: <b>${page.point.rule}</b></p>${signatures}`, "together")}
     </main>
   </div>`;
 }

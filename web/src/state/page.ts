@@ -1,7 +1,8 @@
 import { save } from "../download";
 import { messageOf } from "../format";
+import type { Host } from "../hosts/host";
 import { type Lesson, lessonFor } from "../lessons/lessons";
-import type { AxisKind, Cell, Host, Metric, Point, Query, Scene, Simulation, Start, Views } from "../protocol";
+import type { AxisKind, Cell, MetricInfo, PointView, Query, Scene, Simulation, Start, Views } from "../protocol";
 import { type Memory, openingPlace, type Place } from "./address";
 import { Remote } from "./remote";
 import { type Stop, Stops } from "./stops";
@@ -35,7 +36,7 @@ export class Page {
   stop!: Stop;
   /** The last query that Python answered, and its answer. While dragging, these lag behind `stop`. */
   answered!: Query;
-  point!: Point;
+  point!: PointView;
   pointStop!: Stop;
   /** The lesson whose text is true of `answered`. `display.lesson` names the one that is wanted. */
   lesson: Lesson | undefined;
@@ -101,8 +102,8 @@ export class Page {
     return axis && this.scene.histograms[axis] ? axis : this.scene.axis;
   }
 
-  metric(name: string): Metric {
-    return this.start.metrics.find((metric) => metric.name === name) as Metric;
+  metric(name: string): MetricInfo {
+    return this.start.metrics.find((metric) => metric.name === name) as MetricInfo;
   }
 
   paint = (): void => this.draw(this);

@@ -1,5 +1,5 @@
 import { leastIndex, range } from "d3";
-import type { Estimate, Table } from "../protocol";
+import type { Estimate, Packed } from "../protocol";
 
 function decode(base64: string): Float64Array {
   const text = atob(base64);
@@ -12,7 +12,7 @@ function decode(base64: string): Float64Array {
 export class Stops {
   private readonly decoded = new Map<string, Float64Array>();
 
-  constructor(private readonly table: Table) {}
+  constructor(private readonly table: Packed) {}
 
   has(name: string): boolean {
     return name in this.table.columns;

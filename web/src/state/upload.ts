@@ -1,14 +1,14 @@
 import { bytes, messageOf } from "../format";
-import type { Preview } from "../protocol";
+import type { FirstLook } from "../protocol";
 import type { Page } from "./page";
 
 /** A file on its way in: sent, previewed, then opened with the columns that the user picks. */
 export class Upload {
   sent = 0;
   working = true;
-  preview: Preview | undefined;
+  preview: FirstLook | undefined;
   error: string | undefined;
-  /** Keywords of `cutline.evaluate`, and `rival` for a second score. Empty text is an option left out. */
+  /** Keywords of `cutline.evaluate`. Empty text is an option left out. */
   options: Record<string, string | boolean> = {};
   private readonly cancellation = new AbortController();
 
@@ -58,7 +58,7 @@ export class Upload {
     return { upload: this.preview?.upload, options: this.options };
   }
 
-  private adopt(preview: Preview | undefined): void {
+  private adopt(preview: FirstLook | undefined): void {
     this.preview = preview;
     this.options = { sheet: preview?.sheet ?? "", label: preview?.label ?? "", score: preview?.score ?? "" };
   }

@@ -1,0 +1,85 @@
+"""The ways in."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from typing import Any, ParamSpec, overload
+
+from cutline.api.evaluation import Evaluation
+from cutline.api.point import OperatingPoint
+from cutline.data.schema import OPTIONS, Column, Label, Request
+from cutline.errors import InputError
+from cutline.inference.intervals.rates import confidence
+from cutline.output import PathLike
+from cutline.policy.decision import Decision, load
+from cutline.results.checking import verdict
+from cutline.results.comparison import Comparison, PointComparison, compare_models, compare_points
+from cutline.results.model import open_model
+
+Keywords = ParamSpec("Keywords")
+
+
+def _taking(
+    table: Callable[Keywords, Request],
+) -> Callable[[Callable[..., Evaluation]], Callable[Keywords, Evaluation]]:
+    """Give a function the arguments in the table of options: for editors, for type checkers and for help()."""
+
+    def decorate(function: Any) -> Any:
+        described = "".join(f"\n        {name}: {option.help}" for name, option in OPTIONS.items())
+        function.__doc__ = function.__doc__ and function.__doc__.replace("Args:", f"Args:{described}")
+        function.__signature__ = inspect.signature(table).replace(return_annotation="Evaluation")
+        table.__init__.__qualname__ = function.__name__
+        return function
+
+    return decorate
+
+
+@_taking(Request)
+def evaluate(*columns: Any, **options: Any) -> Evaluation:
+    """Check and sort labelled scores. A row is flagged when score >= threshold.
+
+    A column is an array or, with `data`, the name of one of its columns.
+
+    Args:
+        data: A file, a glob, a folder, or a data frame.
+
+    >>> ev = evaluate([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+    >>> ev.auc, ev.best("f1").threshold
+    (0.75, 0.35)
+    """
+    return Evaluation(open_model(Request(*columns, **options)))
+
+
+@overload
+def compare(first: Evaluation, second: Evaluation, *, paired: bool | None = ..., level: float = ...) -> Comparison: ...
+@overload
+def compare(
+    first: OperatingPoint, second: OperatingPoint, *, paired: bool | None = ..., level: float = ...
+) -> PointComparison: ...
+def compare(first: object, second: object, *, paired: bool | None = None, level: float = 0.95) -> object:
+    """Compare two evaluations by AUC, or two operating points by the rows on which they disagree.
+
+    Columns of the same rows are paired unasked. For arrays that hold the same rows in the same order, give paired=True.
+    """
+    if isinstance(first, Evaluation) and isinstance(second, Evaluation):
+        return compare_models(first._model, second._model, paired, confidence(level))
+    if not (isinstance(first, OperatingPoint) and isinstance(second, OperatingPoint)):
+        raise InputError("bad_option", "compare() takes two evaluations, or two operating points.")
+    if paired is False:
+        raise InputError("conflicting_options", "Operating points are compared row by row, so they must be paired.")
+    return compare_points(first._point, second._point, confidence(level))
+
+
+def check(
+    decision: PathLike | Decision | OperatingPoint,
+    data: object = None,
+    *,
+    where: str | Sequence[str] | None = None,
+    **options: Column | Label | None,
+) -> verdict.Check:
+    """Judge each recorded constraint, and any more in `where`, on new data. With none, judge the objective.
+
+    The other keywords are those of `evaluate`. They default to what was recorded, and None turns one off. Without
+    `data`, give `label` and `score` as arrays. Without labels, only the flag rate can be checked.
+    """
+    decision = decision.decision() if isinstance(decision, OperatingPoint) else decision
+    return verdict.check(decision if isinstance(decision, Decision) else load(decision), data, where, options)

@@ -1,0 +1,1 @@
+"""The search for a threshold, and what can be proved of it."""

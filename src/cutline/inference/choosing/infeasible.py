@@ -1,0 +1,137 @@
+"""When no threshold qualifies: what can be had instead, and how much more data a proof would take."""
+
+import bisect
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
+
+import numpy as np
+
+from cutline.engine.blocks import MASS, Counts
+from cutline.engine.metrics import find_metric
+from cutline.engine.outline import outline_keys
+from cutline.engine.regions import Region, overlap
+from cutline.engine.search import maximise
+from cutline.errors import Infeasible
+from cutline.inference.choosing import guarantee
+from cutline.inference.choosing.search import constraint_region, error_rate, scopes
+from cutline.inference.sample import Sample
+from cutline.policy.choice import Choice
+from cutline.policy.constraints import Constraint
+
+MOST_ROWS = 10**12
+
+
+def explain(sample: Sample, choice: Choice) -> Infeasible:
+    """The error for a search that found nothing."""
+    samples, alpha = scopes(sample, choice), error_rate(choice)
+    regions = [constraint_region(samples, constraint, alpha) for constraint in choice.where]
+    if not regions or not overlap(regions).is_empty:
+        return _undefined_objective(choice)
+    scope = " in every group" if choice.every_group else ""
+    goal = " and ".join(map(str, choice.where)) + scope
+    lines = [f"No threshold meets {goal}." if alpha is None else _cannot_prove(goal, choice)]
+    best = {}
+    for index, constraint in enumerate(choice.where):
+        others = regions[:index] + regions[index + 1 :]
+        within = overlap(others) if others else None
+        if within is not None and within.is_empty:
+            if not regions[index].is_empty:
+                continue  # the fault lies elsewhere
+            within = None
+        best[constraint.metric.name] = value = _reach(samples, constraint, alpha, within)
+        lines.append(_reach_in_words(sample, samples, constraint, value, alpha is not None, within is not None))
+    if not best:
+        lines.append("Several of them conflict with each other. Try them two at a time.")
+    rows_needed = None
+    if alpha is not None and not choice.every_group:
+        rows_needed, advice = _rows_needed(sample, choice.where, alpha)
+        lines.append(advice)
+    return Infeasible(" ".join(lines), best, rows_needed)
+
+
+def _cannot_prove(goal: str, choice: Choice) -> str:
+    return f"This data cannot prove {goal} with {100 * (choice.guarantee or 0):g}% confidence."
+
+
+def _undefined_objective(choice: Choice) -> Infeasible:
+    where = "every threshold that meets the constraints" if choice.where else "every threshold"
+    if not isinstance(choice.objective, str):
+        return Infeasible(f"The objective is undefined (NaN) at {where}.")
+    metric = find_metric(choice.objective)
+    return Infeasible(f"{metric.name} is undefined at {where}, because {metric.undefined}. Choose by another metric.")
+
+
+def _reach_in_words(
+    whole: Sample, samples: Sequence[Sample], constraint: Constraint, value: float, proved: bool, with_others: bool
+) -> str:
+    metric = constraint.metric
+    if math.isnan(value):
+        for name, group in zip(whole.store.group_names, samples, strict=False):
+            if group is not whole and maximise(group.ranking, group.gauge(metric, constraint.is_floor)) is None:
+                return f"In the group {name!r:.60}, {metric.name} is undefined, because {metric.undefined}."
+        return f"There, {metric.name} is undefined, because {metric.undefined}."
+    start = "With the other constraints kept, the" if with_others else "The"
+    extreme = "highest" if constraint.is_floor else "lowest"
+    shown = f"{_rounded(value, constraint):.10g}"
+    return f"{start} {extreme} {metric.name} that can be {'proved' if proved else 'reached'} is {shown}."
+
+
+def _rounded(value: float, constraint: Constraint) -> float:
+    """Four digits, rounded so that asking for the result succeeds; more where four would read as 1."""
+    nines = int(-math.log10(1 - value)) if 0.99 < value < 1 else 0
+    rounding = ROUND_FLOOR if constraint.is_floor else ROUND_CEILING
+    return float(Context(4 + nines, rounding).plus(Decimal(f"{value:.14g}")))
+
+
+def _reach(samples: Sequence[Sample], constraint: Constraint, alpha: float | None, within: Region | None) -> float:
+    """The most demanding limit that some threshold in `within` meets, or NaN if there is none."""
+    if alpha is None and len(samples) == 1:
+        found = maximise(samples[0].ranking, samples[0].gauge(constraint.metric, constraint.is_floor), within)
+        return math.nan if found is None else constraint.sign * found.value + 0.0
+
+    def is_possible(value: float) -> bool:
+        eased = replace(constraint, operator=constraint.operator[0] + "=", value=value)
+        region = constraint_region(samples, eased, alpha)
+        return not (region if within is None else overlap([region, within])).is_empty
+
+    metric = constraint.metric
+    loosest = metric.low if constraint.is_floor else min(metric.high, max(s.population.volume or 1e9 for s in samples))
+    return _edge(is_possible, loosest, constraint) if is_possible(loosest) else math.nan
+
+
+def _edge(is_possible: Callable[[float], bool], possible: float, constraint: Constraint) -> float:
+    """Bisect, over printable values, between a limit that can be met and the constraint's own, which cannot."""
+    impossible = constraint.value
+    for _ in range(60):
+        middle = _rounded((possible + impossible) / 2, constraint)
+        if middle in (possible, impossible):
+            break
+        possible, impossible = (middle, impossible) if is_possible(middle) else (possible, middle)
+    return possible
+
+
+def _rows_needed(sample: Sample, constraints: Sequence[Constraint], alpha: float) -> tuple[int | None, str]:
+    """How many more rows a proof would take if they looked just like these, and that in words."""
+    ranking = sample.ranking
+    counts = ranking.tally(ranking.axis.scores(outline_keys(ranking, 1000)).tolist(), (MASS,))[MASS]
+    positives, negatives = ranking.totals()
+    names = {constraint.metric.name for constraint in constraints}
+    kind, have = ("negatives", negatives) if names <= {"fpr", "specificity"} else ("positives", positives)
+    kind, have = ("rows", positives + negatives) if names <= set(guarantee.FLAG_RATES) else (kind, have)
+    shares = [guarantee.MOST_STARTS / 2 if c.metric.name == "precision" else 1 for c in constraints]
+    tests = [guarantee.evidence(c, sample.population, alpha / n) for c, n in zip(constraints, shares, strict=True)]
+
+    def is_enough(total: int) -> bool:
+        grown = Counts(*(cell * (total / have) for cell in counts))
+        return bool(np.all([function(grown) >= floor for function, floor in tests], axis=0).any())
+
+    enough = have + 1
+    while have and enough <= MOST_ROWS and not is_enough(enough):
+        enough *= 4
+    if not have or enough > MOST_ROWS:
+        return None, "More rows like these would not help, as the sample itself does not clear the limit."
+    total = bisect.bisect_left(range(enough + 1), True, lo=have + 1, key=is_enough)
+    more = -(-(positives + negatives) * (total - have) // have)
+    return more, f"A proof would take about {more:,} more labelled rows like these: {total:,} {kind}, not {have:,}."

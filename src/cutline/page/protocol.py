@@ -1,0 +1,250 @@
+"""What the page asks and what Python answers. `web/make_protocol.py` writes the same types for TypeScript."""
+
+from typing import Annotated, Literal, NotRequired, TypedDict
+
+from msgspec import Meta, Struct
+
+from cutline.data.schema import Kind
+from cutline.present.blocks import Fact, Section, Status
+
+Maybe = float | None  # an undefined number arrives as null
+Cell = Literal["tp", "fp", "fn", "tn"]
+AxisKind = Literal["linear", "log", "logit"]
+
+
+class Simulation(Struct, frozen=True):
+    quality: float = 0.6
+    balance: float = 0.5
+    samples: Annotated[int, Meta(ge=1, le=1_000_000)] = 500
+    seed: int = 0
+
+
+class Source(Struct, frozen=True):
+    """Either `simulation` or `dataset` is set. Numbers that the user typed stay text, for Python to read."""
+
+    simulation: Simulation | None
+    dataset: str | None
+    model: Annotated[int, Meta(ge=0)] = 0
+    prevalence: str = ""
+    volume: str = ""
+
+
+class Limit(Struct, frozen=True):
+    metric: str
+    operator: str
+    bound: str
+
+
+class Costs(Struct, frozen=True):
+    fp: str = "1"
+    fn: str = "5"
+    tp: str = "0"
+
+
+class Goal(Struct, frozen=True):
+    objective: str
+    costs: Costs
+    where: tuple[Limit, ...]
+    guarantee: Maybe
+    every_group: bool
+
+
+class Query(Struct, frozen=True):
+    """With `search`, the goal picks the threshold, and `threshold` is shown only if none meets the constraints."""
+
+    source: Source
+    goal: Goal
+    threshold: str
+    search: bool
+
+
+class MetricInfo(TypedDict):
+    name: str
+    title: str
+    meaning: str
+    formula: str
+    undefined: str
+    is_share: bool
+    can_be_goal: bool
+    wants_floor: bool
+
+
+class Control(TypedDict):
+    """An option of the form that opens a file."""
+
+    name: str
+    kind: Kind
+    title: str
+    help: str
+    names_a_column: bool
+    can_be_false: bool
+
+
+class Start(TypedDict):
+    query: Query
+    simulation: Simulation
+    metrics: list[MetricInfo]
+    controls: list[Control]
+    upload_limit: int
+    download_limit: int
+
+
+class Packed(TypedDict):
+    """A row for each threshold, from flagging nothing to flagging all. A column is base64 of little-endian float64."""
+
+    texts: list[str]
+    columns: dict[str, str]
+
+
+class Estimate(TypedDict):
+    value: Maybe
+    low: Maybe
+    high: Maybe
+    method: NotRequired[str]
+    truth: NotRequired[Maybe]
+
+
+class Histogram(TypedDict):
+    edges: list[float]
+    ticks: list[float]
+    positives: list[float]
+    negatives: list[float]
+
+
+class Data(TypedDict):
+    name: str
+    score: str
+    positive: str
+    negative: str
+    rows: int
+    base_rate: float
+    notes: list[str]
+    warnings: list[str]
+    lower_is_positive: bool
+    by: str | None
+    models: list[str]
+
+
+class Rival(TypedDict):
+    name: str
+    stops: Packed
+
+
+class Scene(TypedDict):
+    """`dots` has each row's score, the first to be flagged first, but only for small data."""
+
+    data: Data
+    auc: Estimate
+    average_precision: Estimate
+    flag_nothing_accuracy: Maybe
+    stops: Packed
+    slider: dict[Literal["min", "max", "step"], float]
+    histograms: dict[str, Histogram]
+    axis: AxisKind
+    dots: dict[Literal["positives", "negatives"], list[float]] | None
+    rivals: list[Rival]
+
+
+class PointView(TypedDict):
+    stop: Packed
+    searched: bool
+    infeasible: str | None
+    rule: str
+    why: str
+    equivalent: str
+    methods: dict[str, str]
+    constraints: list[Status]
+    qualifying: list[tuple[float, float]] | None
+    near_best: tuple[float, float] | None
+    money: list[str]
+    warnings: list[str]
+    recipes: list[Fact]
+
+
+class View(TypedDict):
+    scene: Scene | None
+    point: PointView
+
+
+class Outlook(TypedDict):
+    expected: dict[str, Maybe]
+    text: str
+
+
+class GroupRow(TypedDict):
+    name: str
+    rows: int
+    counts: dict[Cell, float]
+    rates: dict[str, Estimate]
+
+
+class Groups(TypedDict):
+    threshold: str
+    ranked_by: str
+    total: int
+    rows: list[GroupRow]
+
+
+class ModelRow(TypedDict):
+    name: str
+    auc: Estimate
+    average_precision: Estimate
+    difference: str
+    match: str
+
+
+class Models(TypedDict):
+    rows: list[ModelRow]
+
+
+class Diagnostics(TypedDict):
+    """`reason` says why the scores cannot be read as probabilities, if they cannot."""
+
+    figures: list[Fact]
+    reason: str | None
+    reliability: list[dict[Literal["score", "rate", "low", "high"], float]]
+    benefit: list[dict[Literal["risk", "model", "all"], float]]
+
+
+class Cases(TypedDict):
+    columns: list[str]
+    rows: list[list[str]]
+    total: int
+
+
+class FirstLook(TypedDict):
+    """`values` is for columns with few distinct ones, and `positives` for those whose positive class is clear."""
+
+    upload: str
+    columns: list[str]
+    rows: list[list[str]]
+    sheets: list[str]
+    sheet: str | None
+    label: str | None
+    score: str | None
+    values: dict[str, list[str]]
+    positives: dict[str, str]
+
+
+class SignOff(TypedDict):
+    sections: list[Section]
+    cases: dict[Cell, Cases] | None
+
+
+class Views(TypedDict):
+    """`validation` is null when it would take long and was not insisted on."""
+
+    start: Start
+    view: View
+    validation: Outlook | None
+    groups: Groups
+    models: Models
+    diagnostics: Diagnostics
+    cases: Cases
+    cases_file: str
+    decision_file: str
+    report_file: str
+    preview: FirstLook
+    open: Query
+    discard: None
+    sign_off: SignOff

@@ -1,0 +1,109 @@
+"""The one list of sections that tells a decision."""
+
+from collections.abc import Iterator
+
+from cutline.present import prose, tables
+from cutline.present.blocks import Facts, Grid, Section, Statuses, Text, facts, section
+from cutline.present.numbers import count, percent, plain, score, span
+from cutline.present.summary import Summary
+from cutline.version import __version__
+
+FIT_TITLES = {
+    "brier": "Brier score",
+    "log_loss": "Log loss",
+    "ece": "Calibration error (ECE)",
+    "slope": "Calibration slope (1 is ideal)",
+    "intercept": "Calibration intercept (0 is ideal)",
+}
+NO_RULE_SUITS_ALL = 'No rule suits everyone. Say what yours is for, as in `best` recall `where` "precision>=0.9".'
+
+
+def about_data(summary: Summary) -> Section:
+    rows, positives = summary["rows"], summary["positives"]
+    size = f"{rows:,} rows, {positives:,} positive ({percent(positives / rows)})"
+    volume = summary["volume"] and f"Alerts and money are for {count(summary['volume'])} cases a day."
+    title = f"{summary['source']}: {size}" if summary["source"] else size
+    return section("data", title, prose.columns(summary), prose.left_out(summary), prose.base_rate(summary), volume)
+
+
+def about_model(summary: Summary) -> list[Section]:
+    warnings = (Text(warning, "warning") for warning in prose.warnings(summary))
+    return [about_data(summary), section("areas", None, tables.areas(summary)), section("warnings", None, *warnings)]
+
+
+def about_decision(summary: Summary) -> list[Section]:
+    reasons = prose.why(summary), prose.outcome(summary), prose.money(summary), prose.near_best(summary)
+    outlook = prose.expected(summary), prose.stability(summary), prose.on_test(summary), prose.worst_group(summary)
+    sections = [
+        *about_model(summary),
+        section("decision", prose.rule(summary), *reasons),
+        section("classes", None, prose.classes(summary)),
+        section("constraints", None, Statuses(prose.statuses(summary))),
+        section("matrix", None, tables.matrix(summary), Text(prose.equivalent(summary), "quiet")),
+        section("metrics", None, tables.metrics(summary, everything="ks" in summary)),
+        section("outlook", None, *outlook),
+        section("assumptions", None, prose.base_rate(summary)),
+        section("methods", "Methods", prose.methods(summary)),
+    ]
+    if test := summary["test"]:
+        sections.append(section("test", "On the test rows", prose.left_out(test), tables.matrix(test)))
+    if summary["groups"]:
+        sections.append(section("groups", "Groups at this threshold, worst first", tables.groups(summary)))
+    if "usual" in summary:
+        usual = tables.side_by_side(summary["usual"]), Text(NO_RULE_SUITS_ALL, "hint")
+        sections.append(section("usual", "The usual thresholds", *usual))
+    if "models" in summary:
+        failed = (f'"{model["score"]}": {model["infeasible"]}' for model in summary["models"] if model["infeasible"])
+        sections.append(section("models", "The same choice for each model", tables.models(summary), *failed))
+    if "fingerprint" in summary:
+        sections.append(section("provenance", "Data", _provenance(summary)))
+    return [*sections, *(_details(summary) if "ks" in summary else ())]
+
+
+def _provenance(summary: Summary) -> Facts:
+    test = summary["test"]
+    texts = {
+        "Source": summary["source"] or "Your data",
+        "Rows": f"{summary['rows']:,} ({summary['positives']:,} positive, {summary['negatives']:,} negative)",
+        "Left out": prose.rows_left_out(summary) or "None",
+        "Columns": ", ".join(f"{role}: {name}" for role, name in summary["columns"].items() if name),
+        "Group": None if summary["group"] is None else str(summary["group"]),
+        "Score type": summary["score_type"],
+        "Fingerprint": summary["fingerprint"],
+        "Test data": test
+        and f"{test['source'] or 'Your data'}, {test['rows']:,} rows, fingerprint {test['fingerprint']}",
+        "cutline": __version__,
+    }
+    return Facts(facts(texts))
+
+
+def whole_score(summary: Summary) -> dict[str, str | None]:
+    partial, fit = summary["partial_auc"], summary["calibration"]
+    figures: dict[str, str | None] = {title: plain(fit[name]) for name, title in FIT_TITLES.items() if fit}
+    return figures | {
+        "KS statistic": plain(summary["ks"]),
+        f"Partial AUC (FPR up to {partial['max_fpr']:.0%})": plain(partial["value"]),
+    }
+
+
+def _details(summary: Summary) -> Iterator[Section]:
+    reason = Text(summary["not_a_probability"] or "", "hint")
+    yield section("details", "The score as a whole", Facts(facts(whole_score(summary))), reason)
+    gains = [
+        (percent(g["flag_rate"]), score(g["threshold"]), percent(g["gain"]), plain(g["lift"], 2))
+        for g in summary["gains"]
+    ]
+    yield section("details", "Gain and lift", Grid(("Flagged", "Threshold", "Gain (recall)", "Lift"), gains))
+    if not summary["calibration"]:
+        return
+    bins = [
+        (f"{b['start']:g} to {b['end']:g}", count(b["rows"]), *map(percent, rates), span("precision", b))
+        for b in summary["calibration"]["bins"]
+        for rates in [(b["mean_score"], b["positive_rate"])]
+    ]
+    reliability = Grid(("Scores", "Rows", "Mean score", "Positive", "95% interval"), bins)
+    yield section("details", "Reliability: does each score match its rate of positives?", reliability)
+    shown = [row for row in summary["decision_curve"] if round(100 * row["threshold"]) in (1, 5, 10, 20, 30, 50, 70)]
+    benefits = [(f"{row['threshold']:.0%}", plain(row["net_benefit"]), plain(row["flag_all"]), "0") for row in shown]
+    curve = Grid(("Risk threshold", "This model", "Flag all", "Flag none"), benefits)
+    yield section("details", "Net benefit: read it at the risk that warrants action, and do not maximise it", curve)

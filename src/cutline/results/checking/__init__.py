@@ -1,0 +1,1 @@
+"""Does a recorded decision still hold on new data?"""

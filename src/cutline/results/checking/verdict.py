@@ -1,0 +1,137 @@
+"""The recorded threshold is applied, and never chosen again."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import msgspec
+
+from cutline.data.groups import group_key
+from cutline.engine.areas import Areas
+from cutline.engine.metrics import METRICS
+from cutline.errors import Notice
+from cutline.inference.choosing.verdicts import ALPHA, Verdict, judge
+from cutline.inference.intervals.rates import WITHIN_A_CLASS
+from cutline.policy.constraints import Constraint, parse_constraints
+from cutline.policy.decision import Decision
+from cutline.policy.record import Record
+from cutline.result import Result
+from cutline.results.checking.new_data import NEED_NO_LABELS, SAMPLING_ROLES, NewData, read_new_data
+from cutline.results.checking.objective import against_record, held_metrics
+from cutline.wording import listing
+
+FLAG_RATE_LEEWAY = 0.1
+COMPARED = ("precision", "recall", "specificity", "f1", "flag_rate", "alerts_per_day")
+
+
+@dataclass(frozen=True)
+class Check(Result):
+    """`status` is "broken" if any constraint is, "holds" if all do, and otherwise "inconclusive"."""
+
+    status: str
+    constraints: tuple[Verdict, ...]  # a constraint that needs the missing labels has the status "unchecked"
+    rule: dict[str, Any]
+    old: dict[str, Any]  # rows, counts and metrics as recorded
+    new: dict[str, Any]  # the same on this data
+    labelled: bool  # False too if the labels that have arrived are not typical
+    same_data: bool  # the fingerprint is the recorded one
+    same_counts: bool
+    applied: dict[str, Any]  # the weights, counts, prevalence and volume that were used
+    notes: tuple[Notice, ...]
+    warnings: tuple[Notice, ...]
+
+    def __repr__(self) -> str:
+        lines = [f"  {v.constraint}: {v.status} ({v.metric} {v.value:.4g})" for v in self.constraints]
+        return "\n".join([f"Check({self.status})", *lines, *(f"  {line}" for line in self.notes + self.warnings)])
+
+
+def check(decision: Decision, data: Any, where: str | Sequence[str] | None, given: dict[str, Any]) -> Check:
+    record = decision.record
+    new = read_new_data(record, data, given)
+    model, labelled = new.point.model, new.known is None
+
+    constraints = parse_constraints([*decision.constraints, *parse_constraints(where)])
+    held = [] if constraints else held_metrics(record)
+    if not labelled and not any(c.metric.name in NEED_NO_LABELS for c in constraints):
+        constraints += _usual_flag_rate(record, new)
+    tests = len(held) + len(constraints)
+    verdicts = [_held_verdict(new, name, tests, record) for name in held]
+    verdicts += [_verdict(new, constraint, tests, decision) for constraint in constraints]
+    verdicts = [_minding_silence(verdict, new, tests, record) for verdict in verdicts]
+    statuses = {verdict.status for verdict in verdicts}
+    present = set(map(group_key, model.store.group_names))
+    if absent := [name for name in record.data.groups or () if group_key(name) not in present]:
+        statuses.add("inconclusive")
+        sentence = f"Some recorded groups have no rows here, so they were not checked: {listing(absent)}."
+        new.warnings.append(Notice("absent_groups", sentence, groups=absent))
+    status = "broken" if "broken" in statuses else "holds" if statuses == {"holds"} else "inconclusive"
+
+    same_data = labelled and model.rows == record.data.rows and model.fingerprint == record.data.fingerprint
+    same_counts = labelled and new.point.sample == msgspec.structs.astuple(record.sample)
+    if same_data and same_counts:
+        new.note(
+            "same_data", "This is the data that the decision was made on: the fingerprint and the counts both match."
+        )
+    elif same_data:
+        status = "broken"
+        new.note("edited", "The fingerprint matches but the counts do not, so the decision file has been edited.")
+    origin = model.origin
+    applied: dict[str, Any] = {
+        role: origin.schema.name_of(role) or role in origin.arrays or None for role in SAMPLING_ROLES
+    }
+    applied |= {"prevalence": model.given.prevalence, "volume": model.given.volume}
+    rule = {"score": origin.score, "positive": origin.positive, **decision.to_dict()["rule"]}
+    old, now = _side_by_side(decision, new, [verdict.metric for verdict in verdicts])
+    said = tuple(new.notes), tuple(new.warnings)
+    return Check(status, tuple(verdicts), rule, old, now, labelled, same_data, same_counts, applied, *said)
+
+
+def _usual_flag_rate(record: Record, new: NewData) -> tuple[Constraint, ...]:
+    (low, high), leeway = record.interval("flag_rate"), FLAG_RATE_LEEWAY * record.metric("flag_rate")
+    sentence = "The flag rate is held to its recorded interval, widened by a tenth of its value on each side."
+    # Without labels, rows like those that were left out are counted too, and any of them may be flagged.
+    kept = record.data.rows / max(record.data.rows + sum(record.data.left_out.values()), 1)
+    further = " It is widened further for the rows that were left out then, which cannot be told apart now."
+    new.note("usual_flag_rate", sentence + further * (kept < 1))
+    limits = ((">=", (low - leeway) * kept), ("<=", (high + leeway) * kept + 1 - kept))
+    return tuple(Constraint(METRICS["flag_rate"], sign, float(f"{at:.4g}")) for sign, at in limits if 0 < at < 1)
+
+
+def _held_verdict(new: NewData, name: str, tests: int, record: Record) -> Verdict:
+    if (point := new.point_for(name)) is None:
+        return Verdict(
+            f"{name} as recorded", name, "unchecked", math.nan, math.nan, math.nan, None, record.metric(name)
+        )
+    return against_record(name, point, record, tests)
+
+
+def _verdict(new: NewData, constraint: Constraint, tests: int, decision: Decision) -> Verdict:
+    metric = constraint.metric
+    if (point := new.point_for(metric.name)) is None:
+        return Verdict(str(constraint), metric.name, "unchecked", math.nan, math.nan, math.nan)
+    point.model.population.require_volume(metric)
+    groups = point.by_group() if decision.record.choice.every_group and constraint in decision.constraints else None
+    return judge(constraint, groups or point.sweep, tests, groups.names if groups else (None,))
+
+
+def _minding_silence(verdict: Verdict, new: NewData, tests: int, record: Record) -> Verdict:
+    """A model that has stopped flagging makes no false alarm, but chance cannot explain its silence."""
+    is_silent = verdict.status != "unchecked" and math.isnan(verdict.value) and not new.point.metric("flag_rate")
+    if not is_silent or verdict.metric in WITHIN_A_CLASS:
+        return verdict
+    most = new.scored.sweep.bounds("flag_rate", ALPHA / tests).high[0]
+    return replace(verdict, status="broken") if most < record.interval("flag_rate")[0] else verdict
+
+
+def _side_by_side(decision: Decision, new: NewData, judged: Sequence[str]) -> list[dict[str, Any]]:
+    model, record, names = new.point.model, decision.record, dict.fromkeys([*judged, *COMPARED])
+    old = {"rows": record.data.rows, "positives": record.data.positives, **decision.to_dict()["counts"]}
+    old |= {name: record.metric(name) for name in (*names, *Areas._fields)}
+    now = dict.fromkeys(old, math.nan) | {"rows": new.scored.model.rows}
+    now |= {name: point.metric(name) for name in names if (point := new.point_for(name))}
+    if new.known is None:
+        now |= {"positives": model.positives} | model.areas._asdict() | new.point.counts.to_dict()
+    return [old, now]
