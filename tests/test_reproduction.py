@@ -51,7 +51,15 @@ def random_case(seed):
     options |= {name: value for name, value in chosen.items() if chance()}
     options |= {"group": "so uth"} if "by" in options and chance(0.5) else {}
     options |= {"sheet": "second"} if chance(0.15) else {}
-    return pl.DataFrame(columns), options
+    if chance():
+        columns["person"], options["unit"] = random.integers(0, 120, rows), "person"
+    elif chance():
+        columns["user_id"] = random.integers(0, 120, rows)
+    frame = pl.DataFrame(columns)
+    if "rivals" not in options and "predicted" not in options and chance():
+        has_label = pl.Series(random.random(rows) < np.where(score > 0.5, 0.9, 0.5))
+        frame, options["partly_labelled"] = frame.with_columns(pl.when(has_label).then("kind")), True
+    return frame, options
 
 
 def random_point(ev, options, seed):
@@ -61,7 +69,7 @@ def random_point(ev, options, seed):
     goal = {"where": where, "every_group": bool(where and "by" in options and "group" not in options)}
     if random.random() < 0.25:
         return ev.at(-0.5 if "lower_is_positive" in options else 0.5, cost=cost, **goal)
-    guarantee = 0.9 if where and "weights" not in options and random.random() < 0.5 else None
+    guarantee = 0.9 if where and "partly_labelled" not in options and random.random() < 0.5 else None
     return ev.best(cost or str(random.choice(["f1", "youden", "f2"])), guarantee=guarantee, **goal)
 
 
@@ -109,14 +117,15 @@ def test_every_way_back_gives_the_same_threshold_and_counts(seed, tmp_path, monk
     assert result.status != "broken" or "not met" in [verdict.status for verdict in point.constraints]
 
     # A rule cannot know which rows were left out for their label or for a rival's score.
-    kept = frame.filter(pl.col("kind").cast(str) != "unsure") if "negative" in options else frame
+    is_left_out = "negative" in options and "partly_labelled" not in options
+    kept = frame.filter(pl.col("kind").cast(str) != "unsure") if is_left_out else frame
     kept = kept.filter(pl.col("rival") != 999) if "rivals" in options else kept
     kept = kept if "counts" in options else kept.with_columns(n=1)
     exec(recipes["Rule in Python"], names := {"df": kept})
     by_sql = duckdb.sql(f"SELECT coalesce(sum(n), 0) FROM kept WHERE {recipes['Rule in SQL']}").fetchall()[0][0]
     scored = kept.filter(pl.col("s") != 999, pl.col("zone") == options.get("group", pl.col("zone")))
     flags = cutline.load("saved.json").flag(scored["s"], predicted=scored.get_column("said", default=None))
-    wanted = point.sample.tp + point.sample.fp
+    wanted = sum(point._point._every_row[:2])
     assert (kept.filter(names["flagged"])["n"].sum(), by_sql, scored.filter(flags)["n"].sum()) == (wanted,) * 3
 
 

@@ -1,7 +1,7 @@
 """Choose a binary classifier's decision threshold, and see whether it will hold."""
 
 from cutline.api.evaluation import Evaluation
-from cutline.api.functions import check, compare, evaluate
+from cutline.api.functions import check, compare, evaluate, rows_to_label
 from cutline.api.point import OperatingPoint
 from cutline.api.training import best_value
 from cutline.data.rows import Origin
@@ -48,5 +48,6 @@ __all__ = [
     "compare",
     "evaluate",
     "load",
+    "rows_to_label",
     "simulate",
 ]

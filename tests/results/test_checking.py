@@ -88,7 +88,7 @@ def test_labels_on_the_alerts_alone_give_precision_and_the_flag_rate():
     result = cutline.check(point, month.with_columns(pl.when(pl.Series(flagged)).then("kind")), drop_missing=True)
     assert result.new["precision"] == labels[flagged].mean()
     assert result.new["alerts_per_day"] == pytest.approx(1000 * flagged.mean())
-    assert result.constraints[1].status == "unchecked" and "not typical" in result.warnings[0]
+    assert result.constraints[1].status == "unchecked" and result.warnings[0].code == "unlabelled_scores"
     at_random = month.with_columns(pl.when(pl.int_range(20_000) % 2 == 0).then("kind"))
     assert cutline.check(point, at_random, drop_missing=True).constraints[1].status == "holds"
 

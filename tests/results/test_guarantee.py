@@ -47,7 +47,7 @@ def test_the_best_provable_precision_can_be_proved():
 
 @pytest.mark.parametrize(
     ("options", "where", "words"),
-    [({"weights": np.ones(10)}, "recall >= 0.5", "`weights`"), ({}, "f1 >= 0.5", "cannot prove f1 >= 0.5")],
+    [({}, "npv <= 0.5", "cannot prove npv <= 0.5"), ({}, "f1 >= 0.5", "cannot prove f1 >= 0.5")],
 )
 def test_what_cannot_be_proved_is_refused(options, where, words):
     with pytest.raises(cutline.InputError, match=words):

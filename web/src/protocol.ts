@@ -164,7 +164,7 @@ export interface SignOff {
 export interface Control {
   can_be_false: boolean;
   help: string;
-  kind: "classes" | "keys" | "number" | "scores" | "sizes" | "switch" | "text" | "texts";
+  kind: "classes" | "ids" | "keys" | "number" | "scores" | "sizes" | "switch" | "text" | "texts";
   name: string;
   names_a_column: boolean;
   title: string;

@@ -129,7 +129,7 @@ class Evaluation:
     def bootstrap(self, name: str = "auc", resamples: int = 1000, *, level: float = 0.95, seed: int = 0) -> Interval:
         """The stratified percentile interval of "auc" or "average_precision"."""
         name, resamples = area_name(name), whole_number("resamples", resamples, 2, MOST_RESAMPLES)
-        if self.positives and self.negatives:
+        if self.positives and self.negatives and not self.origin.blind:
             found = bootstrap_area(self._model, name, resamples, confidence(level), random_seed(seed))
             if found.high - found.low > 1e-12:
                 return found

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Sequence
-from typing import Any, ParamSpec, overload
+from typing import TYPE_CHECKING, Any, ParamSpec, overload
 
 from cutline.api.evaluation import Evaluation
 from cutline.api.point import OperatingPoint
@@ -11,9 +11,14 @@ from cutline.errors import InputError
 from cutline.inference.intervals.rates import confidence
 from cutline.output import PathLike
 from cutline.policy.decision import Decision, load
+from cutline.results import labelling
 from cutline.results.checking import verdict
 from cutline.results.comparison import Comparison, PointComparison, compare_models, compare_points
 from cutline.results.model import open_model
+from cutline.threads import refuse_fork
+
+if TYPE_CHECKING:
+    import polars as pl
 
 Keywords = ParamSpec("Keywords")
 
@@ -67,6 +72,31 @@ def compare(first: object, second: object, *, paired: bool | None = None, level:
     if paired is False:
         raise InputError("conflicting_options", "Operating points are compared row by row, so they must be paired.")
     return compare_points(first._point, second._point, confidence(level))
+
+
+def rows_to_label(
+    score: Column | None = None,
+    *,
+    budget: int,
+    data: object = None,
+    lower_is_positive: bool = False,
+    drop_missing: bool = False,
+    missing: Sequence[str] = (),
+    sheet: str | int | None = None,
+    seed: int = 0,
+) -> "pl.DataFrame":
+    """Choose `budget` rows to label: many of the highest scores, and ever fewer of the rest.
+
+    The frame has each one's `row` (from 0), its `weight`, an empty `label`, and its other columns. Fill in the labels,
+    and give it to `evaluate` as `data`, which applies the weights.
+
+    >>> plan = rows_to_label(range(10_000), budget=100)
+    >>> plan.columns, len(plan), plan["weight"].sum()
+    (['row', 'weight', 'label', 'score'], 100, 10000)
+    """
+    refuse_fork()
+    reading = {"lower_is_positive": lower_is_positive, "drop_missing": drop_missing, "missing": missing, "sheet": sheet}
+    return labelling.plan(score, data, reading, budget, seed)[0]
 
 
 def check(

@@ -17,7 +17,7 @@ from cutline.policy.decision import load
 from cutline.present import findings, sections, summary
 from cutline.present.blocks import Text, picked, section
 from cutline.present.layouts.terminal import remark, show
-from cutline.results import simulation
+from cutline.results import labelling, simulation
 from cutline.results.checking import verdict
 from cutline.results.comparison import compare_models, compare_points
 from cutline.results.model import Model
@@ -30,6 +30,7 @@ from cutline.wording import quote
 Given = dict[str, Any]
 
 IN_EVAL = "data areas decision constraints matrix metrics outlook test groups usual models details"
+TO_LABEL = ("score", "lower_is_positive", "drop_missing", "missing", "sheet")
 FILE_HELP = (
     "FILE is CSV or other delimited text, Parquet, Arrow, JSON or xlsx; a quoted glob; a folder; or - for stdin."
 )
@@ -204,6 +205,29 @@ def compare(file: str, other_file: str | None, data: Given, choosing: Given, mat
         result["matched"] |= compare_points(old, new).to_dict()
     print(to_json(result)) if as_json else show(findings.about_comparison(result))
     _warn(_named_warnings([first, second]))
+
+
+@app.command("to-label", cls=Command, epilog=FILE_HELP)
+@file_argument
+@with_options("data", [row for row in DATA if row.name in TO_LABEL])
+@click.option("--budget", required=True, metavar="N", help="How many rows you can label.")
+@click.option("--seed", default="0", metavar="N", help="The same seed gives the same rows.")
+@table_option
+def to_label(file: str, data: Given, budget: str, seed: str, output: str) -> None:
+    """Choose the rows whose labels would tell most.
+
+    Fill in the empty label column, and give the file to eval, which applies the weights.
+    """
+    write, reading = frame_writer(output), as_keywords(data)
+    if "rivals" in reading:
+        raise InputError("conflicting_options", "Rows are chosen by one `score`. Give one.")
+    numbers = read_option("budget", budget), read_option("seed", seed)
+    rows, origin = labelling.plan(reading.pop("score", None), file, reading, *numbers)
+    write([rows], origin.files)
+    left_out = "".join(f" Left out: {rows}." for rows in origin.left_out)
+    chosen = f"{len(rows):,} of {rows['weight'].sum():,} rows, by the score {quote(origin.score)}"
+    remark("Chose", f"{chosen}.{left_out} Fill in every label, and give the file to eval.")
+    _warn(origin.warnings)
 
 
 @app.command(context_settings={"show_default": True})

@@ -5,7 +5,8 @@ runs. In memory there is one run; on a cluster there is one for each partition.
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,8 +18,10 @@ from cutline.data.numbers import Numbers
 from cutline.data.predicted import Predictions, name_predicted, predicted_standing, rebuilt
 from cutline.data.rows import Origin
 from cutline.data.schema import ROLES, Schema
+from cutline.data.strata import depends_on_score
+from cutline.data.units import Census, Hashes, Ids, settle_units
 from cutline.data.vectors import map_chunks
-from cutline.errors import BLANK, InputError
+from cutline.errors import BLANK, InputError, Notice
 from cutline.wording import counted, listing, subject
 
 Mask = NDArray[np.bool_]
@@ -40,6 +43,7 @@ class Loaded(NamedTuple):
     scores: list[tuple[str | None, Numbers]]  # each with its name
     sizes: dict[str, Numbers]
     categories: dict[str, Categories]
+    ids: dict[str | None, Ids]  # by name: the column of units, or each that may be it
     place: Callable[[int], str]
 
 
@@ -57,8 +61,10 @@ class Findings:
     unlabelled: int = 0
     dropped_missing: int = 0
     dropped_other_labels: int = 0
+    is_selective: bool = False  # whether having a label depends on the score
     labels: frozenset[str] = frozenset()
     predictions: Predictions | None = None
+    censuses: dict[str | None, Census] = field(default_factory=dict)
     faults: dict[tuple[str, str], Fault] = field(default_factory=dict)
 
 
@@ -69,6 +75,7 @@ class Sifted(NamedTuple):
     keys: dict[str, Categories]
     kept: Mask | None
     findings: Findings
+    ids: dict[str | None, Hashes]
 
 
 def rule_of(schema: Schema) -> LabelRule:
@@ -107,7 +114,7 @@ def sift(columns: Loaded, schema: Schema) -> Sifted:
     total = len(columns.scores[0][1].values)
     findings = Findings(total, total)
     suspects: list[tuple[str, str | None, str, Mask]] = []
-    left_out = None
+    left_out = no_label = None
 
     values = label_column.values if label_column else []
     if len(values) - values.count(None) > MOST_CLASSES:
@@ -124,16 +131,12 @@ def sift(columns: Loaded, schema: Schema) -> Sifted:
     else:
         findings.labels = frozenset(labels)
         is_positive = label_column.rows_with([role is Standing.POSITIVE for role in roles])
-        if Standing.MISSING in roles:
-            suspects.append(
-                (
-                    "label",
-                    schema.name_of("label"),
-                    "missing",
-                    label_column.rows_with([r is Standing.MISSING for r in roles]),
-                )
-            )
-        if Standing.LEFT_OUT in roles:
+        lacking = (Standing.MISSING, Standing.LEFT_OUT) if schema.partly_labelled else (Standing.MISSING,)
+        if any(role in lacking for role in roles):
+            no_label = label_column.rows_with([role in lacking for role in roles])
+            if not schema.partly_labelled:
+                suspects.append(("label", schema.name_of("label"), "missing", no_label))
+        if Standing.LEFT_OUT in roles and not schema.partly_labelled:
             left_out = label_column.rows_with([role is Standing.LEFT_OUT for role in roles])
 
     for name, scores in columns.scores:
@@ -159,12 +162,19 @@ def sift(columns: Loaded, schema: Schema) -> Sifted:
             suspects.append(
                 ("group" if role == "by" else role, schema.name_of(role), "missing", column.rows_with(blank))
             )
+    if schema.unit is not None:
+        suspects += [("unit", name, "missing", ids.blank) for name, ids in columns.ids.items() if ids.blank is not None]
 
     kept = None
-    if suspects or weightless or left_out is not None:
+    if suspects or weightless or left_out is not None or no_label is not None:
         kept = ~np.any(weightless, axis=0) if weightless else np.ones(total, np.bool_)
         if left_out is not None:
             findings.dropped_other_labels = _drop(kept, left_out)
+        if no_label is not None and schema.partly_labelled:
+            kept &= ~no_label
+        elif no_label is not None:
+            usable = reduce(np.logical_and, (~rows for role, _, _, rows in suspects if role != "label"), kept)
+            findings.is_selective = _is_selective(columns, usable, no_label, says_positive if predicted else None)
         for _, _, kind, rows in suspects:
             if kind == "missing" and schema.drop_missing:
                 findings.dropped_missing += _drop(kept, rows)
@@ -175,6 +185,7 @@ def sift(columns: Loaded, schema: Schema) -> Sifted:
         findings.kept = 0 if findings.faults else int(np.count_nonzero(kept))
         kept = None if findings.kept == total else kept & (not findings.faults)
 
+    findings.censuses = {name: Census.of(ids, kept) for name, ids in columns.ids.items()}
     models = [keep(scores.values, kept) for _, scores in columns.scores]
     if predicted:
         models[0], findings.predictions = rebuilt(models[0], keep(says_positive, kept), classes)
@@ -188,7 +199,17 @@ def sift(columns: Loaded, schema: Schema) -> Sifted:
         keys if kept is None else {role: column.only(kept) for role, column in keys.items()},
         kept,
         findings,
+        {name: keep(ids.hashes, kept) for name, ids in columns.ids.items()},
     )
+
+
+def _is_selective(columns: Loaded, usable: Mask, no_label: Mask, says_positive: Mask | None) -> bool:
+    counts = columns.sizes["counts"].values[usable] if "counts" in columns.sizes else None
+    repeats = max((Census.of(ids, usable).repeats for ids in columns.ids.values()), default=1.0)
+    models = [scores.values[usable] for _, scores in columns.scores]
+    if says_positive is not None:
+        models[0] = np.where(says_positive[usable], models[0], 1 - models[0])
+    return any(depends_on_score(scores, ~no_label[usable], counts, repeats) for scores in models)
 
 
 def _is_blank(key: Any, markers: tuple[str, ...]) -> bool:
@@ -212,8 +233,11 @@ def combine(parts: Iterable[Findings]) -> Findings:
         for tally in ("total", "kept", "unlabelled", "dropped_missing", "dropped_other_labels"):
             setattr(whole, tally, getattr(whole, tally) + getattr(part, tally))
         whole.labels |= part.labels
+        whole.is_selective |= part.is_selective
         if part.predictions is not None:
             whole.predictions = part.predictions.merged(whole.predictions or Predictions())
+        for name, census in part.censuses.items():
+            whole.censuses[name] = census.joined(whole.censuses[name]) if name in whole.censuses else census
         for key, fault in part.faults.items():
             earlier = whole.faults.get(key)
             whole.faults[key] = fault if earlier is None else Fault(earlier.rows + fault.rows, earlier.first)
@@ -235,18 +259,34 @@ def conclude(findings: Findings, schema: Schema, origin: Origin) -> None:
     else:
         origin.positive, origin.negative, warnings = name_classes(findings.labels, rule, origin.label)
         origin.warnings += warnings
+    # Beside one class alone, blanks may be the other.
+    has_one_class = len(distinct(findings.labels - {""})) < 2
+    if findings.is_selective and (schema.drop_missing or not has_one_class):
+        raise InputError(
+            "selective_labels",
+            f"{subject('label', origin.label)} is missing in some rows, and which rows have one plainly depends on the "
+            "score, so leaving out the rest would give wrong figures. Give `partly_labelled`, which estimates for all "
+            "rows from the labelled ones.",
+            {"partly_labelled": True},
+        )
     for (column, kind), fault in findings.faults.items():
-        # Beside one class alone, blanks may be the other.
-        is_other_class = column == subject("label", origin.label) and len(distinct(findings.labels - {""})) < 2
+        is_other_class = column == subject("label", origin.label) and has_one_class
         is_droppable = kind == "missing" and fault.rows < findings.total and not is_other_class
         suggestion = {"drop_missing": True} if is_droppable else None
         raise InputError(
             "bad_rows", refusal(column, kind, fault, REMEDIES[kind]), suggestion, kind=kind, **fault._asdict()
         )
+    if not findings.kept and schema.partly_labelled and not findings.unlabelled:
+        raise InputError("no_labels", f"{subject('label', origin.label)} has no labels yet. Fill some in.")
     if not findings.kept:
         dropped = findings.dropped_missing + findings.dropped_other_labels
         cause = "a missing value or another label" if dropped else "a weight or count of zero"
         raise InputError("no_rows", f"No rows are left, because every row has {cause}. Check the columns and options.")
     if findings.predictions is not None:
         name_predicted(findings.predictions, findings.labels, rule, origin)
+    origin.units = units = settle_units(findings.censuses, schema)
+    if units and units.doubt:
+        origin.warnings += (Notice("unclear_unit", units.doubt, column=units.column),)
+    elif units and units.was_found:
+        origin.schema = replace(origin.schema, unit=units.column)
     origin.dropped_missing, origin.dropped_other_labels = findings.dropped_missing, findings.dropped_other_labels

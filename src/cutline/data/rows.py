@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 
 from cutline.data.categories import Categories
 from cutline.data.schema import Schema
+from cutline.data.strata import Blind
+from cutline.data.units import Units
 from cutline.errors import InputError, Notice
 from cutline.wording import counted
 
@@ -31,6 +33,8 @@ class Origin:
     arrays: tuple[str, ...] = ()  # the roles whose columns came as arrays
     labelled: bool = True
     predicted_classes: tuple[str | None, str | None] | None = None  # positive, negative: as `predicted` spells them
+    units: Units | None = None
+    blind: Blind | None = None  # with `partly_labelled`
     dropped_missing: int = 0
     dropped_other_labels: int = 0
     warnings: tuple[Notice, ...] = ()
@@ -83,6 +87,8 @@ class Rows:
     group_names: tuple[Any, ...] = ()  # the column's own values, sorted
     kept: NDArray[np.bool_] | None = None  # which of the original rows these are; None when all
     keys: Mapping[str, Categories] = field(default_factory=dict)  # each further role of the kind "keys"
+    units: NDArray[np.uint16] | None = None  # each row's unit, or its bundle of units
+    scored: Rows | None = None  # if only some have a label, all rows, as negatives
 
     def same_rows(self, other: Rows) -> bool:
         """Whether both are columns of the same rows, so that a comparison is paired. Bare arrays never are."""
@@ -103,6 +109,7 @@ class Rows:
             groups=None if self.groups is None else self.groups[index],
             group_names=self.group_names,
             keys={role: Categories(codes[index], values) for role, (codes, values) in self.keys.items()},
+            units=None if self.units is None else self.units[index],
         )
 
 

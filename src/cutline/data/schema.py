@@ -16,8 +16,8 @@ from cutline.errors import InputError
 
 Column: TypeAlias = str | int | ArrayLike | Sequence[object]  # a name in `data`, or a value for each row
 Label: TypeAlias = str | int | float | bool
-# The first four are roles of columns. "keys" sort rows into sets, and "sizes" say how much a row counts.
-Kind: TypeAlias = Literal["classes", "scores", "keys", "sizes", "text", "texts", "number", "switch"]
+# The first five are roles of columns. "keys" and "ids" sort rows into sets, and "sizes" say how much a row counts.
+Kind: TypeAlias = Literal["classes", "scores", "keys", "ids", "sizes", "text", "texts", "number", "switch"]
 Recast = TypeVar("Recast", bound="Schema")
 
 
@@ -33,7 +33,7 @@ class Option(NamedTuple):
 
     @property
     def is_role(self) -> bool:
-        return self.kind in ("classes", "scores", "keys", "sizes")
+        return self.kind in ("classes", "scores", "keys", "ids", "sizes")
 
     @property
     def names_a_column(self) -> bool:
@@ -63,10 +63,15 @@ class Schema:
     lower_is_positive: bool = option("switch", "Lower is positive", "Flag when score <= threshold.")
     rivals: Sequence[str] = option("texts", "Compare with", "Other models' scores. A row that one lacks, all lack.")
     turn: Sequence[str] = option("texts", "Points the other way", "A score that points the other way from the rest.")
-    weights: Column | None = option("sizes", "Weights", "Sampling weights. A row is still one observation.")
+    weights: Column | Literal[False] | None = option("sizes", "Weights",
+                                                     "Sampling weights. A row is still one observation.")
     counts: Column | None = option("sizes", "Counts", "How many observations each row stands for, as from GROUP BY.")
+    unit: Column | Literal[False] | None = option("ids", "Unit", "Each row's patient, customer or other unit. Found "
+                                                  "unasked if a column of ids repeats; none if rows are independent.")
     by: Column | None = option("keys", "Group by", "Each row's group.")
     group: Label | None = option("text", "Only the group", "Take only this one of the groups.", "NAME")
+    partly_labelled: bool = option("switch", "Partly labelled", "Estimate for all rows from those that have a label, "
+                                   "whose chance of one depends on the score.")
     drop_missing: bool = option("switch", "Drop missing", "Leave out, and count, rows with a missing value.")
     missing: Sequence[str] = option("texts", "Marker for missing", "The data's own marker for a missing value.",
                                     "TOKEN")
@@ -156,7 +161,7 @@ OPTIONS = {
 }
 SCHEMA_OPTIONS = {each.name: OPTIONS[each.name] for each in fields(Schema)}
 ROLES = {name: each for name, each in OPTIONS.items() if each.is_role}
-CATEGORICAL_ROLES = tuple(name for name, each in ROLES.items() if each.kind in ("classes", "keys"))
+CATEGORICAL_ROLES = tuple(name for name, each in ROLES.items() if each.kind in ("classes", "keys", "ids"))
 _SWITCHES, _LISTS = ([name for name, each in OPTIONS.items() if each.kind == kind] for kind in ("switch", "texts"))
 _NONE_GIVEN = ()
 

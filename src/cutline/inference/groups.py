@@ -5,19 +5,21 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import replace
-from functools import partial, reduce
+from functools import cached_property, partial, reduce
 from typing import Any
 
 import numpy as np
 
 from cutline.data.rows import Rows
 from cutline.engine.axis import Array, Axis, Number
-from cutline.engine.blocks import MASS, Counts, measure_values
+from cutline.engine.blocks import SQUARES, Counts, measure_values
 from cutline.engine.metrics import CELLS, find_metric
 from cutline.engine.sorting import measure_columns
 from cutline.errors import InputError
+from cutline.inference.intervals.rates import Spread
 from cutline.inference.matrices import Matrices
 from cutline.inference.sample import Sample
+from cutline.inference.sampling.tables import keyed_products
 from cutline.policy.population import Population
 from cutline.result import Result
 
@@ -34,10 +36,15 @@ def sum_cells(cells: Array, size: int, columns: Mapping[str, Array], measures: S
     return np.array([np.bincount(cells, measure_values(columns, measure), size) for measure in measures], np.float64)
 
 
-def _sum_by_group(rows: Rows, axis: Axis, threshold: Number, measures: Sequence[str]) -> Array:
+def _cell_in_group(rows: Rows, axis: Axis, threshold: Number) -> Array:
     assert rows.groups is not None
     cells = np.multiply(rows.groups, 4, dtype=np.intp, casting="unsafe")
     cells += cell_of_rows(rows, axis, threshold)
+    return cells
+
+
+def _sum_by_group(rows: Rows, axis: Axis, threshold: Number, measures: Sequence[str]) -> Array:
+    cells = _cell_in_group(rows, axis, threshold)
     return sum_cells(cells, 4 * len(rows.group_names), measure_columns(rows, {}), measures)
 
 
@@ -54,20 +61,37 @@ class GroupMatrices(Matrices, Result):
         sums = dict(zip(measures, reduce(np.add, parts).reshape(len(measures), -1, 4), strict=True))
         sums[self.design.row_measure] = sums[self.design.row_measure].astype(np.int64)
 
-        self.population = Population(negative_scale=whole.negative_scale)
-        counts = Counts(*sums[MASS].T)
-        if whole.volume is not None:
-            self.population.volume = whole.volume * sum(self.population.rescale(counts)) / sum(sample.class_masses)
-        with np.errstate(all="ignore"):
-            values = self.population.measure(find_metric(worst), counts)
-        order = (values if lowest_first else -values).argsort(kind="stable")
-        if whole.volume is not None:
-            self.population.volume = self.population.volume[order]
-        self.names = [store.group_names[index] for index in order]
-        self._sums = {measure: Counts(*summed[order].T) for measure, summed in sums.items()}
+        self.population = Population(negative_scale=whole.negative_scale, known=sample.known_at([threshold]))
+        self._sample, self._threshold, self._all_sums = sample, threshold, sums
+        self._scored = GroupMatrices(sample.scored, threshold, worst, lowest_first) if sample.scored else None
+        self._arrange(np.arange(len(store.group_names)))
+        values = self.metric(worst)
+        self._arrange((values if lowest_first else -values).argsort(kind="stable"))
+
+    def _arrange(self, order: Array) -> None:
+        """Take these groups, in this order."""
+        sample, self._order = self._sample, order
+        self._sums = {measure: Counts(*summed[order].T) for measure, summed in self._all_sums.items()}
+        vars(self).pop("spread", None)
+        vars(self).pop("names", None)
+        if self._scored:
+            self._scored = copy(self._scored)
+            self._scored._arrange(order)
+        if (volume := sample.population.volume) is not None:
+            self.population = replace(
+                self.population, volume=volume * sum((self._scored or self).counts) / sample.cases
+            )
+
+    @cached_property
+    def names(self) -> list[Any]:
+        return [self._sample.store.group_names[index] for index in self._order]
+
+    @property
+    def scored(self) -> GroupMatrices | None:
+        return self._scored
 
     def __len__(self) -> int:
-        return len(self.names)
+        return len(self._order)
 
     def __repr__(self) -> str:
         worst = f"{self.names[0]!r} with {self.metric_name} {self.metric(self.metric_name)[0]:.4g}"
@@ -75,6 +99,14 @@ class GroupMatrices(Matrices, Result):
 
     def summed(self, measure: str) -> Counts:
         return self._sums[measure]
+
+    def _spread(self) -> Spread:
+        store, by_unit = self._sample.store, None
+        if self.design.units:
+            locate = partial(_cell_in_group, axis=store.axis, threshold=self._threshold)
+            products, units = keyed_products(store, locate, len(store.group_names))
+            by_unit = products[..., self._order], units[self._order]
+        return self._sample.spread(self.mass, self._sums.get(SQUARES, self.mass), by_unit)
 
     def to_dict(self, most: int | None = None) -> dict[str, Any]:
         """For the `most` worst groups: the main rates and the metric that orders them, with 95% intervals."""
@@ -97,8 +129,6 @@ class GroupMatrices(Matrices, Result):
         return {"worst_by": self.metric_name, "total": len(self), "groups": groups}
 
     def _first(self, groups: int) -> GroupMatrices:
-        first, volume = copy(self), self.population.volume
-        first.names = self.names[:groups]
-        first.population = replace(self.population, volume=None if volume is None else volume[:groups])
-        first._sums = {measure: Counts(*(cell[:groups] for cell in cells)) for measure, cells in self._sums.items()}
+        first = copy(self)
+        first._arrange(self._order[:groups])
         return first

@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 
 from cutline.data.categories import Categories, as_categories
-from cutline.data.checks import Loaded, Sifted, all_finite, conclude, rule_of, sift
+from cutline.data.checks import Loaded, Sifted, all_finite, conclude, keep, rule_of, sift
 from cutline.data.context import Context, position_place
 from cutline.data.groups import as_groups, name_groups, number_groups
 from cutline.data.numbers import Numbers, as_numbers
 from cutline.data.rows import Origin, Rows
 from cutline.data.schema import CATEGORICAL_ROLES, ROLES, SCHEMA_OPTIONS, Request, Schema
+from cutline.data.strata import stratify
+from cutline.data.units import Ids, as_ids, unit_candidates
 from cutline.data.vectors import CHUNK_ROWS, shared_index
 from cutline.errors import InputError, Notice
 from cutline.io.elements import load_named, with_elements
@@ -32,6 +34,7 @@ _NO_OPTIONS = Schema()
 _reading_options = attrgetter(*(name for name in SCHEMA_OPTIONS if name not in ("label", "score")))
 _DEFAULTS = _reading_options(_NO_OPTIONS)
 
+LABELLING_COLUMNS = ("row", "weight")  # what `rows_to_label` writes starts with these
 SIZE_COLUMNS = (
     (
         re.compile(r"counts?|count ?\((\*|1)\)|cnt|n|freq|frequency", re.I),
@@ -54,7 +57,8 @@ def read_models(request: Request) -> list[Rows]:
     table = None if request.data is None else open_table(request.data, request.sheet, request.markers, request.query)
     schema = settle(table, request)
     index = shared_index(schema.columns(), table and table.index)
-    sifted, origin = sift(load_columns(table, schema), schema), describe(table, schema)
+    loaded, origin = load_columns(table, schema), describe(table, schema)
+    sifted = sift(loaded, schema)
     conclude(sifted.findings, schema, origin)
     for model, scores in enumerate(sifted.scores):
         if table is not None and (suspects := find_suspects(table, own := schema.for_model(model), scores)):
@@ -62,13 +66,44 @@ def read_models(request: Request) -> list[Rows]:
     others = Others(
         table, sifted.findings.total, sifted.kept, schema.markers, index, [n for _, n in origin.schema.columns()]
     )
-    names, warnings = name_groups(sifted.keys["by"].values) if "by" in sifted.keys else ((), ())
+    whole = sifted
+    if schema.partly_labelled and origin.labelled and sifted.kept is not None:
+        whole = sift(loaded._replace(categories={k: v for k, v in loaded.categories.items() if k != "label"}), schema)
+    names, warnings = name_groups(whole.keys["by"].values) if "by" in whole.keys else ((), ())
     origin.warnings += warnings
-    rows = as_rows(sifted, origin, others, names)
+    rows = _numbered(sifted, origin, others, names)
+    if whole is not sifted:
+        conclude(whole.findings, schema, unlabelled := describe(table, schema))
+        origin.dropped_missing = unlabelled.dropped_missing
+        if whole.findings.kept > sifted.findings.kept:
+            _stand_for(rows, _numbered(whole, unlabelled, replace(others, kept=whole.kept), names), whole)
     return [
         replace(rows, scores=scores, origin=replace(origin, schema=origin.schema.for_model(model)))
         for model, scores in enumerate(sifted.scores)
     ]
+
+
+def _numbered(sifted: Sifted, origin: Origin, others: Others, group_names: tuple[Any, ...]) -> Rows:
+    rows = as_rows(sifted, origin, others, group_names)
+    if origin.units:
+        rows.units = sifted.findings.censuses[origin.units.column].codes(sifted.ids[origin.units.column])
+    return rows
+
+
+def _stand_for(labelled: Rows, scored: Rows, sifted: Sifted) -> None:
+    """Weight the labelled rows so that they stand for all."""
+    assert labelled.kept is not None
+    if (
+        labelled.groups is not None
+        and not (sizes := np.bincount(labelled.groups, minlength=len(labelled.group_names))).all()
+    ):
+        name = quote(labelled.group_names[sizes.argmin()])
+        raise InputError("no_labels", f"No row of the group {name} has a label. Label some, or leave out `by`.")
+    has_label = keep(labelled.kept, scored.kept)
+    repeats = max((census.repeats for census in sifted.findings.censuses.values()), default=1.0)
+    weights, labelled.origin.blind = stratify(scored.scores, has_label, scored.counts, repeats)
+    labelled.weights = weights[has_label] * (1 if labelled.weights is None else labelled.weights)
+    labelled.scored = scored
 
 
 def as_rows(sifted: Sifted, origin: Origin, others: Others, group_names: tuple[Any, ...]) -> Rows:
@@ -113,6 +148,9 @@ def settle(table: Table | None, request: Request) -> Request:
             "`predicted` turns one `score` into the positive class's probability, where higher is positive. "
             "Give it with one `score`, and without `lower_is_positive`.",
         )
+    if request.partly_labelled and request.rivals:
+        message = "`partly_labelled` takes one `score`: the one that decided which rows were labelled. Give that alone."
+        raise InputError("conflicting_options", message)
     if table is None:
         if request.score is None or (request.label is None and not request.label_optional):
             raise InputError("option_needed", "Give the `label` and `score` of each row, or a table or file as `data`.")
@@ -123,6 +161,8 @@ def settle(table: Table | None, request: Request) -> Request:
             is_excused = role == "label" and request.label_optional and not matching_columns(table, column)
             changes[role] = None if is_excused else find_column(table, column, role)
     changes |= {name: [find_column(table, one, None) for one in getattr(request, name)] for name in ("rivals", "turn")}
+    if request.weights is None and tuple(table.columns[:2]) == LABELLING_COLUMNS:
+        changes["weights"] = LABELLING_COLUMNS[1]
     schema = replace(request, data=None, **changes)
     if left_to_find(request):
         schema = _find_the_rest(table, schema, request)
@@ -195,20 +235,23 @@ def _unused_sizes(table: Table, schema: Schema) -> list[Notice]:
 
 def load_columns(table: Table | None, schema: Schema) -> Loaded:
     """Load a settled schema's columns from a table, or from one partition of it."""
-    wanted = schema.columns()
+    wanted = schema.columns() + [("unit", name) for name in unit_candidates(table.columns if table else (), schema)]
     # A column in two roles is loaded as categories, from which numbers can still be read.
-    by_name = sorted((pair for pair in wanted if isinstance(pair[1], str)), key=lambda p: p[0] in CATEGORICAL_ROLES)
+    by_name = [pair for pair in wanted if isinstance(pair[1], str)]
+    by_name.sort(key=lambda pair: (pair[0] in CATEGORICAL_ROLES, pair[0] != "unit"))
     loaded = {} if table is None else load_named(table, {name: role for role, name in by_name})
-    found, lengths = Loaded([], {}, {}, position_place if table is None else table.place), []
+    found, lengths = Loaded([], {}, {}, {}, position_place if table is None else table.place), []
     for role, values in wanted:
         name = values if isinstance(values, str) else None
         values, kind = values if name is None else loaded.get(name, name), ROLES[role].kind
         context = Context(role, None, position_place, schema.markers) if table is None else table.context(role, name)
-        column: Categories | Numbers
+        column: Categories | Numbers | Ids
         if kind == "classes":
             column = found.categories[role] = as_categories(values, role)
         elif kind == "keys":
             column = found.categories[role] = as_groups(values, from_file=bool(table and table.source))
+        elif kind == "ids":
+            column = found.ids[name] = as_ids(values, schema.markers)
         elif kind == "sizes":
             column = found.sizes[role] = as_numbers(values, context)
         else:

@@ -15,6 +15,7 @@ from cutline.present.spelling import as_controls
 from cutline.present.summary import data_name
 from cutline.results.model import Model
 from cutline.results.simulation import true_areas
+from cutline.wording import counted
 
 POINTS = 2000  # observed scores to stop at; data with no more rows than this is also drawn row by row
 RIVAL_POINTS = 1500  # shared among the other models
@@ -32,6 +33,7 @@ def area(model: Model, name: str) -> Estimate:
 
 def scene(model: Model, cost: Cost | None, simulation: Simulation | None, points: int = POINTS) -> Scene:
     """With fewer `points` than usual, as in a report, it has no single rows and no warnings."""
+    model.require_labels("The page, unlike eval and a Markdown report,")
     outline, linear = model.outline(points), ruler(model)
     round_ones = linear.every(linear.step)
     # An observed score is a stop of its own only if no round threshold gives the same matrix.
@@ -76,7 +78,12 @@ def _about(model: Model, simulation: Simulation | None, is_shared: bool) -> Data
     origin, by = model.origin, model.origin.schema.name_of("by") or "group"
     notes = [f'only where {by} is "{origin.schema.group}"'] * (origin.schema.group is not None)
     notes += [f"left out {rows}" for rows in origin.left_out]
-    notes += ["counts are sums of weights"] * model.design.weighted
+    if units := origin.units:
+        notes.append(f"in {counted(units.count, 'unit')}" + (f' of "{units.column}"' if units.column else ""))
+    if model.unlabelled:
+        notes.append(f"counts are estimates for these and {counted(model.unlabelled, 'unlabelled row')}")
+    elif model.design.weighted:
+        notes.append("counts are sums of weights")
     notes += ["negatives rescaled to that base rate"] * model.population.rescales
     return {
         "name": "Simulated scores" if simulation else data_name(model) or "Your data",

@@ -6,12 +6,15 @@ import math
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from cutline.arguments import number, share
 from cutline.engine.axis import Array
 from cutline.engine.blocks import Counts
 from cutline.engine.metrics import Metric
 from cutline.errors import InputError
 
+NEED_NO_LABELS = ("flag_rate", "alerts_per_day")
 EXTREME = 1e40  # products of four such numbers, rescaled, still fit in float64
 
 
@@ -22,6 +25,8 @@ class Population:
     prevalence: float | None = None  # None within a group too, whose own base rate is only estimated
     volume: Any = None  # cases a day: a number, or one for each group
     negative_scale: float = 1.0  # how many of production's negatives one of the sample's stands for
+    # Where a stretch of scores has no labels: the most mass that can be flagged, and unflagged, short of reaching it.
+    known: tuple[Any, Any] | None = None
 
     @classmethod
     def given(cls, prevalence: Any, volume: Any) -> Population:
@@ -43,6 +48,9 @@ class Population:
         return replace(self, negative_scale=positives / negatives * (1 - self.prevalence) / self.prevalence)
 
     def rescale(self, counts: Counts) -> Counts:
+        if self.known is not None:
+            sides = zip((counts[:2], counts[2:]), self.known, strict=True)
+            counts = Counts(*(np.where(sum(side) <= most, cell, np.nan) for side, most in sides for cell in side))
         if self.prevalence is None and self.negative_scale == 1:
             return counts
         return Counts(counts.tp, counts.fp * self.negative_scale, counts.fn, counts.tn * self.negative_scale)

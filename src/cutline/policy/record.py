@@ -59,13 +59,14 @@ class Provenance(Struct):
     left_out: dict[str, Rows]
     arrays: list[str]  # the roles whose columns came as arrays
     groups: list[str] | None
+    unlabelled: Rows = 0
 
 
 class Cells(Struct):
-    tp: Count
-    fp: Count
-    fn: Count
-    tn: Count
+    tp: Count | None  # None where it is unknown
+    fp: Count | None
+    fn: Count | None
+    tn: Count | None
 
 
 class Ends(Struct):

@@ -7,6 +7,7 @@ from typing import Any
 from cutline.engine.metrics import find_metric
 from cutline.errors import Notice
 from cutline.policy.constraints import parse_constraints
+from cutline.present import sampling
 from cutline.present.blocks import Status
 from cutline.present.numbers import count, figure, in_a_sentence, percent, score, score_span, span
 from cutline.present.summary import Summary
@@ -105,12 +106,15 @@ def outcome(summary: Summary) -> str:
     return " ".join(parts)
 
 
-def base_rate(summary: Summary) -> str:
+def base_rate(summary: Summary) -> str | None:
+    if summary["blind"]:
+        return None
     rate = percent(summary["base_rate"])
     if summary["prevalence"] is None:
-        return (
-            f"The figures assume that {rate} of cases are positive, as in this {'weighted ' * summary['weighted']}data."
+        source = (
+            "estimated for all rows" if summary["unlabelled"] else f"in this {'weighted ' * summary['weighted']}data"
         )
+        return f"The figures assume that {rate} of cases are positive, as {source}."
     own = percent(summary["positives"] / summary["rows"])
     rate += "" if summary["group"] is None else f" in this group, and {percent(summary['prevalence'])} in all"
     return f"The figures are for a base rate of {rate}. In the rows {own} are positive, so the negatives are rescaled."
@@ -196,9 +200,13 @@ def constraint_status(verdict: dict[str, Any], summary: Summary, where: str | No
     value = f"It is {figure(name, verdict['value'])}"
     value += " here" if verdict["group"] is None else f' in the weakest group, "{verdict["group"]}"'
     confidence = f"{100 * (summary.get('choice', {}).get('guarantee') or 0.95):g}%"
+    value = "It is undefined here" if math.isnan(verdict["value"]) and verdict["group"] is None else value
+    doubt = "chance alone could put new data on the wrong side"
+    if summary["units"] and not summary["units"]["can_prove"]:
+        doubt = "the units are too few or too unclear for a proof"
     said = {
         "proved": f"proved with {confidence} confidence. {value}.",
-        "not proved": f"met, but not proved. {value}, and chance alone could put new data on the wrong side.",
+        "not proved": f"met, but not proved. {value}, and {doubt}.",
         "not met": f"not met. {value}.",
     }
     return f"{words[0].upper()}{words[1:]}: {said[status]}"
@@ -270,7 +278,7 @@ def methods(summary: Summary) -> str:
         f"negative) with cutline {__version__}, and classified a score at or {side} "
         f"{point['threshold_text']} as positive.",
         left_out(summary),
-        "Observations were weighted by their sampling weights." if summary["weighted"] else None,
+        *sampling.methods(summary),
         summary["prevalence"] and f"Negatives were reweighted to a prevalence of {100 * summary['prevalence']:g}%.",
     ]
     if choice["objective"] is None:
@@ -282,13 +290,14 @@ def methods(summary: Summary) -> str:
         )
     parts.append(choice["cost"] and f"We assumed that {prices(choice['cost'])}.")
     if choice["guarantee"]:
+        tests = "one-sided bounds" if summary["weighted"] or summary["units"] else "exact one-sided binomial tests"
         parts.append(
-            "Constraints were tested with exact one-sided binomial tests (for precision, in fixed sequences from "
+            f"Constraints were tested with {tests} (for precision and NPV, in fixed sequences from "
             "several starting thresholds), with the error rate split equally among them."
         )
     used: dict[str, list[str]] = {}
     for name in ("recall", "specificity", "precision", "accuracy", "flag_rate", "f1"):
-        method = intervals[name]["method"]
+        method = intervals[name]["method"].removesuffix("+units")
         through = " (through TP / (TP + FP + FN))" * (name == "f1" and method == "wilson")
         used.setdefault(method, []).append(in_a_sentence(name) + through)
     parts.append(

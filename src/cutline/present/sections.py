@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from cutline.present import prose, tables
+from cutline.present import prose, sampling, tables
 from cutline.present.blocks import Facts, Grid, Section, Statuses, Text, facts, section
 from cutline.present.numbers import count, percent, plain, score, span
 from cutline.present.summary import Summary
@@ -20,10 +20,12 @@ NO_RULE_SUITS_ALL = 'No rule suits everyone. Say what yours is for, as in `best`
 
 def about_data(summary: Summary) -> Section:
     rows, positives = summary["rows"], summary["positives"]
-    size = f"{rows:,} rows, {positives:,} positive ({percent(positives / rows)})"
+    kind = "labelled rows" if summary["unlabelled"] else "rows"
+    size = f"{rows:,} {kind}, {positives:,} positive ({percent(positives / rows)})"
     volume = summary["volume"] and f"Alerts and money are for {count(summary['volume'])} cases a day."
     title = f"{summary['source']}: {size}" if summary["source"] else size
-    return section("data", title, prose.columns(summary), prose.left_out(summary), prose.base_rate(summary), volume)
+    facts = prose.columns(summary), prose.left_out(summary), sampling.labels(summary), sampling.units(summary)
+    return section("data", title, *facts, prose.base_rate(summary), volume)
 
 
 def about_model(summary: Summary) -> list[Section]:
@@ -42,7 +44,7 @@ def about_decision(summary: Summary) -> list[Section]:
         section("matrix", None, tables.matrix(summary), Text(prose.equivalent(summary), "quiet")),
         section("metrics", None, tables.metrics(summary, everything="ks" in summary)),
         section("outlook", None, *outlook),
-        section("assumptions", None, prose.base_rate(summary)),
+        section("assumptions", None, prose.base_rate(summary), *sampling.assumptions(summary)),
         section("methods", "Methods", prose.methods(summary)),
     ]
     if test := summary["test"]:

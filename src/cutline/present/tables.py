@@ -20,7 +20,8 @@ def matrix(summary: Summary) -> Grid:
     note = None
     if point["sample"] != {cell: point[cell] for cell in CELLS}:
         rows = ", ".join(f"{point['sample'][cell]:,} {cell.upper()}" for cell in ("tp", "fn", "fp", "tn"))
-        note = f"Counts are {'weighted' if summary['weighted'] else 'rescaled'}. As rows: {rows}."
+        scale = "estimates for all rows" if summary["unlabelled"] else "weighted" if summary["weighted"] else "rescaled"
+        note = f"Counts are {scale}. As {'labelled ' * bool(summary['unlabelled'])}rows: {rows}."
     return Grid(("", "Flagged", "Not flagged"), [("Positive", tp, fn), ("Negative", fp, tn)], note)
 
 
@@ -46,6 +47,7 @@ def metrics(summary: Summary, everything: bool = False) -> Grid:
     methods = ", ".join(
         dict.fromkeys(intervals[name]["method"] for name in names if not math.isnan(point[name]) and name in intervals)
     )
+    reasons = {"What has a dash": summary["blind"]} if summary["blind"] and reasons else reasons
     note = " ".join(
         [*(f"{name} is undefined: {why}." for name, why in reasons.items()), f"Interval methods: {methods}."]
     )
@@ -56,7 +58,8 @@ def metrics(summary: Summary, everything: bool = False) -> Grid:
 def areas(summary: Summary) -> Grid:
     intervals = summary["intervals"]
     rows = [(t, figure(n, summary[n]), span(n, intervals[n]), intervals[n]["method"]) for n, t in AREA_TITLES.items()]
-    note = "A dash means undefined: there is only one class." if math.isnan(summary["auc"]) else None
+    reason = summary["blind"] or "there is only one class"
+    note = f"A dash means undefined: {reason}." if math.isnan(summary["auc"]) else None
     return Grid(("", "Value", "95% interval", "Method"), rows, note)
 
 
@@ -94,7 +97,8 @@ def groups(summary: Summary, most: int | None = MOST_GROUPS) -> Grid:
     titles = ["FPR" if name == "fpr" else title(name) for name in (worst, *others)]
     head = [summary["columns"]["by"] or "Group", "TP", "FN", "FP", "TN", titles[0], "95% interval", *titles[1:]]
     notes = [f"Interval method: {shown[0]['intervals'][worst]['method']}."]
-    notes += ["A dash is 0/0."] * any(DASH in row[1:] for row in rows)
+    dash = "A dash needs more labels." if summary["blind"] else "A dash is 0/0."
+    notes += [dash] * any(DASH in row[1:] for row in rows)
     if more := found["total"] - len(shown):
         notes.append(f"{more:,} more groups are not shown.")
     return Grid(head, rows, " ".join(notes))

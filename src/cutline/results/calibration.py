@@ -5,16 +5,19 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from cutline.arguments import whole_number
+from cutline.data.rows import Rows
 from cutline.engine.axis import Array
 from cutline.engine.blocks import MASS, OBSERVATIONS, SQUARES, Block, Counts, Side, measure_values
 from cutline.engine.metrics import METRICS
 from cutline.errors import InputError
-from cutline.inference.intervals.rates import Weighting, metric_intervals
+from cutline.inference.intervals.rates import metric_intervals
 from cutline.inference.sample import Sample
+from cutline.inference.sampling.tables import keyed_products
 from cutline.result import Result
 
 MOST_BINS = 1000
@@ -58,6 +61,7 @@ def not_a_probability(sample: Sample) -> str | None:
 
 
 def require_probability(sample: Sample, what: str) -> None:
+    sample.require_labels(what)
     if reason := not_a_probability(sample):
         raise InputError(
             "not_a_probability", f"{what} needs probabilities. {reason} Thresholds, ROC and PR work on any score."
@@ -80,11 +84,13 @@ def calibrate(sample: Sample, bins: int) -> Calibration:
     filled = sums[0].sum(axis=0).nonzero()[0]
     rows, mass, squares, scores = sums[:, :, filled]
     # A bin's positive rate is the precision of flagging that bin alone.
-    observed, counts, squared = (
-        Counts(*side, *(side.sum(axis=1, keepdims=True) - side)) for side in (rows, mass, squares)
-    )
-    weighting = Weighting(observed, squared) if sample.design.weighted else None
-    low, high, _ = metric_intervals(METRICS["precision"], counts, weighting, sample.population, 0.95, None)
+    counts, squared = (Counts(*side, *(side.sum(axis=1, keepdims=True) - side)) for side in (mass, squares))
+    by_unit = None
+    if sample.design.units:
+        products, units = keyed_products(sample.store, partial(_cell_in_bin, edges), len(edges) - 1)
+        by_unit = products[..., filled], units[filled]
+    spread = None if sample.design.counts_rows else sample.spread(counts, squared, by_unit)
+    low, high, _ = metric_intervals(METRICS["precision"], counts, spread, sample.population, 0.95)
     total = mass[0] + scale * mass[1]
     rate, mean = mass[0] / total, (scores[0] + scale * scores[1]) / total
     columns = (edges[filled], edges[filled + 1], rows.sum(axis=0).astype(np.int64), mean, rate, low, high)
@@ -110,6 +116,10 @@ def _loss_sums(block: Block, negative_scale: float) -> Array:
             surprise = -(np.log(scores) if label else np.log1p(-scores))
             sums += (mass * (scores - label) ** 2).sum(), (mass * surprise).sum()
     return sums
+
+
+def _cell_in_bin(edges: Array, rows: Rows) -> Array:
+    return 4 * edges[1:-1].searchsorted(rows.scores.astype(np.float64)) + ~rows.is_positive
 
 
 def _bin_sums(block: Block, edges: Array) -> Array:

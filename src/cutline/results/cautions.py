@@ -18,6 +18,8 @@ SENTENCES = {
     "no_negatives": "Every row is positive, so specificity and AUC are undefined.",
     "worse_than_chance": "AUC is {auc:.3f}, which is worse than chance. Check that {positive} is the positive class; "
     "if the score points the other way, {remedy}.",
+    "unlabelled_scores": "Only figures for the labelled scores are defined, because {reason}. For the others, label a "
+    "random few of those rows.",
     "two_scores": "The scores take only two values, as hard predictions do. For a choice of thresholds, give the "
     "model's probabilities or margins.",
     "one_score": "Every row has the same score, so no threshold can tell the classes apart.",
@@ -45,6 +47,10 @@ def about_data(sample: Sample, origin: Origin, auc: float) -> list[Notice]:
     found, (positives, negatives) = list(origin.warnings), sample.ranking.totals(OBSERVATIONS)
     if not (positives and negatives):
         found.append(caution("no_negatives") if positives else caution("no_positives", positive=quote(origin.positive)))
+    if (units := sample.design.units) and not units.doubt and (reason := sample.design.obstacle_to_proof):
+        found.append(Notice("few_units", reason, units=units.count))
+    if origin.blind:
+        found.append(caution("unlabelled_scores", reason=origin.blind.reason))
     if auc < 0.5 - 1e-12:
         remedy = f"{'leave out' if sample.axis.lower_is_positive else 'give'} `lower_is_positive`"
         remedy = "give or leave out `turn` for it" if origin.schema.rivals else remedy

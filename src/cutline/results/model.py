@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import cached_property
 from typing import Any
 
@@ -108,16 +109,24 @@ class Model(Sample):
         return self.positives + self.negatives
 
     @property
+    def unlabelled(self) -> int:
+        return sum(self.every_score.totals(OBSERVATIONS)) - self.rows
+
+    @property
     def base_rate(self) -> float:
+        if self.origin.blind:
+            return math.nan
         return self.population.prevalence or self.class_masses[0] / sum(self.class_masses)
 
     @property
     def score_range(self) -> tuple[Number, Number]:
-        ends = [self.axis.score(key) for key in (self.ranking.extents[0, 0], self.ranking.extents[1, -1])]
+        ends = [self.axis.score(key) for key in (self.every_score.extents[0, 0], self.every_score.extents[1, -1])]
         return min(ends), max(ends)
 
     @cached_property
     def areas(self) -> Areas:
+        if self.origin.blind:
+            return Areas(math.nan, math.nan)
         return areas(self.ranking, self.population.negative_scale)
 
     @cached_property
@@ -154,6 +163,9 @@ class Model(Sample):
             "group": origin.schema.group,
             "is_rebuilt": origin.predicted_classes is not None,
             "weighted": self.design.weighted,
+            "units": origin.units and asdict(origin.units) | {"can_prove": not self.design.obstacle_to_proof},
+            "unlabelled": self.unlabelled,
+            "blind": origin.blind and origin.blind.reason,
             "left_out": {"missing": origin.dropped_missing, "other_labels": origin.dropped_other_labels},
             "score_type": self.axis.score_type.name,
             "lower_is_positive": self.axis.lower_is_positive,

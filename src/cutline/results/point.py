@@ -11,7 +11,7 @@ import numpy as np
 
 from cutline.arguments import random_seed, whole_number
 from cutline.engine.axis import Number
-from cutline.engine.blocks import Counts
+from cutline.engine.blocks import OBSERVATIONS, Counts
 from cutline.engine.metrics import CELLS, find_metric
 from cutline.errors import InputError, Notice
 from cutline.inference.choosing import guarantee, search
@@ -33,6 +33,8 @@ MONEY = ("cost", "savings", "amount_caught")
 
 def choose(model: Model, choice: Choice) -> Point:
     """The point at a given threshold, or the one that a search finds. Raises `Infeasible` if none qualifies."""
+    if choice.cost:
+        model.require_labels("A cost")
     if choice.threshold is not None:
         return Point(model, choice.threshold, choice)
     if (found := search.optimum(model, choice)) is None:
@@ -59,6 +61,8 @@ class Point:
 
     @cached_property
     def counts(self) -> Counts:
+        if self.model.population.known:
+            return Counts(*map(np.ndarray.item, self.sweep.counts))
         return self.model.population.rescale(Counts(*map(np.ndarray.item, self.sweep.mass)))
 
     @property
@@ -95,6 +99,8 @@ class Point:
         metric = find_metric(name)
         if metric.name in self.known:
             return self.known[metric.name]
+        if self.model.store.scored:
+            return self.sweep.metric(name).item()
         with np.errstate(all="ignore"):
             return float(metric.function(*map(np.float64, self.counts)) * self.model.population.unit(metric))
 
@@ -118,8 +124,9 @@ class Point:
         model, choice = self.model, self.choice
         if choice.searched:
             found = list(cautions.about_optimum(self.sample, model.population.negative_scale, bool(choice.guarantee)))
+            found = [each for each in found if each.code != "trivial_optimum" or not model.unlabelled]
         else:
-            found = list(cautions.about_given(self.threshold, self.sample, *model.score_range))
+            found = list(cautions.about_given(self.threshold, self._every_row, *model.score_range))
         return found + [n for v in self.constraints for n in cautions.about_constraint(v, self._can_be_guaranteed)]
 
     def by_group(self, worst: str | None = None) -> GroupMatrices:
@@ -135,10 +142,11 @@ class Point:
 
     @property
     def is_quick_to_validate(self) -> bool:
-        return validation.is_quick(self.model, self.choice)
+        return not self.model.origin.blind and validation.is_quick(self.model, self.choice)
 
     def validate(self, resamples: int = validation.RESAMPLES, seed: int = 0) -> validation.Validation:
         key = whole_number("resamples", resamples, 2, MOST_RESAMPLES), random_seed(seed)
+        self.model.require_labels("Validation")
         if key not in self._validations:
             self._validations[key] = validation.validate(self.model, self.choice, self.threshold, *key)
         return self._validations[key]
@@ -153,7 +161,7 @@ class Point:
         threshold = own.axis.cut_for(self.threshold, other.axis.score_type)
         point = choose(other, Choice(threshold, choice.cost, choice.where, every_group=choice.every_group))
         point.metric_names = self.metric_names
-        if not 2 / 3 < (other.base_rate or own.base_rate) / (own.base_rate or 1) < 3 / 2:
+        if (ratio := (other.base_rate or own.base_rate) / (own.base_rate or 1)) <= 2 / 3 or ratio >= 3 / 2:
             rates = {"here": 100 * other.base_rate, "there": 100 * own.base_rate}
             point.warnings.append(cautions.caution("other_base_rate", **rates))
         return point
@@ -167,6 +175,11 @@ class Point:
         return rule | self.counts.to_dict() | self.figures() | {"sample": self.sample.to_dict()}
 
     @property
+    def _every_row(self) -> Counts:
+        tally = self.model.every_score.tally([self.threshold], (OBSERVATIONS,))
+        return Counts(*(cell.item() for cell in tally[OBSERVATIONS]))
+
+    @property
     def _can_be_guaranteed(self) -> bool:
         """Whether `guarantee` could be asked of the same choice."""
         choice = self.choice
@@ -178,10 +191,14 @@ class Point:
         matrices = groups or self.sweep
         verdict = judge(constraint, matrices, len(choice.where), groups.names if groups else (None,))
         proved = verdict.status == "holds"
-        if proved and not choice.guarantee and self._can_be_guaranteed:
+        if proved and choice.searched and not choice.guarantee:
             # A search tries many thresholds, so one bound that clears the limit may have done so by luck.
-            keys, past = model.axis.place([self.threshold])
-            region = search.constraint_region(search.scopes(model, choice), constraint, ALPHA)
-            proved = bool(region.inside[-1] if past[0] else region.contains(keys[0]))
+            if guarantee.obstacle(model, constraint, choice.every_group):
+                bounds = matrices.bounds(constraint.metric.name, ALPHA / guarantee.LOOKS)
+                proved = bool(constraint.is_met(bounds.low if constraint.is_floor else bounds.high).all())
+            else:
+                keys, past = model.axis.place([self.threshold])
+                region = search.constraint_region(search.scopes(model, choice), constraint, ALPHA)
+                proved = bool(region.inside[-1] if past[0] else region.contains(keys[0]))
         met = constraint.is_met(matrices.metric(constraint.metric.name)).all()
         return replace(verdict, status="proved" if proved or choice.guarantee else "not proved" if met else "not met")

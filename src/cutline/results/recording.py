@@ -57,6 +57,8 @@ def record(point: Point) -> Decision:
             "file": origin.source and without_folders(next(iter(origin.paths), origin.source)),
             "fingerprint": model.fingerprint,
             **{name: facts[name] for name in ("rows", "positives", "negatives", "left_out", "weighted")},
+            "unlabelled": model.unlabelled,
+            "units": origin.units and origin.units.count,
             "counted": model.store.counted,
             "arrays": origin.arrays,
             "groups": list(map(str, model.store.group_names)) if point.choice.every_group else None,

@@ -66,6 +66,7 @@ def decision_curve(sample: Sample) -> list[dict[str, float]]:
 
 def gains(sample: Sample, steps: int) -> list[dict[str, float]]:
     """Ties are never split, so steps that fall on one threshold become one row."""
+    sample.require_labels("A table of gains")
     found = dict.fromkeys(nearest(sample, "flag_rate", step / steps) for step in range(1, steps + 1))
     thresholds = [threshold for threshold in found if threshold != sample.axis.flag_nothing]
     figures = _figures(sample.ranking.tally(thresholds, (MASS,))[MASS], sample.population)
@@ -86,7 +87,7 @@ def partial_auc(sample: Sample, max_fpr: float) -> float:
     """Standardised so that chance is 0.5 (McClish)."""
     if not 0 < (limit := number("max_fpr", max_fpr)) <= 1:
         raise InputError("bad_option", f"`max_fpr` must be above 0 and at most 1, as in 0.1, but is {max_fpr}.")
-    if not all(sample.ranking.totals()):
+    if not all(sample.ranking.totals()) or sample.population.known:
         return math.nan
     chance = limit * limit / 2
     return (1 + (partial_area(sample.ranking, limit) - chance) / (limit - chance)) / 2

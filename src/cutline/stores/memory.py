@@ -31,8 +31,11 @@ class MemoryStore:
         self.whole = sort_rows(rows, axis, measure_columns(rows, self.amounts))
         self._rows, self._blocks = rows, self.whole.split()
         self.size = len(self._blocks)
-        # Groups were copied, so they need every borrowed row to stay in its place.
-        self._step = 1 if rows.groups is not None or rows.keys else len(rows.scores) // WITNESSES + 1
+        self.scored: MemoryStore | None = None if rows.scored is None else MemoryStore(rows.scored, axis, owned=owned)
+        # Groups and units were copied, so they need every borrowed row to stay in its place.
+        self._step = (
+            1 if rows.groups is not None or rows.units is not None or rows.keys else len(rows.scores) // WITNESSES + 1
+        )
         self._witnesses = None if owned else [column.copy() for column in self._borrowed()]
 
     @property
@@ -76,7 +79,9 @@ class MemoryStore:
 
     def subset(self, group: int) -> MemoryStore:
         rows, starts = self._by_group
-        return MemoryStore(rows.take(range(starts[group], starts[group + 1])), self.axis, owned=True)
+        part = MemoryStore(rows.take(range(starts[group], starts[group + 1])), self.axis, owned=True)
+        part.scored = self.scored and self.scored.subset(group)
+        return part
 
     def in_memory(self, purpose: str) -> MemoryStore:
         return self

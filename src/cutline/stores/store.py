@@ -18,6 +18,10 @@ class Store(Blocks, Protocol):
     counted: bool  # whether rows stand for several observations
     group_names: tuple[Any, ...]
 
+    @property
+    def scored(self) -> Store | None:
+        """If only some rows have a label, all of them, as negatives."""
+
     def map_rows(self, function: Callable[[Rows], Result]) -> Iterable[Result]:
         """`function` of each part of the unsorted rows, in order. Group codes index `group_names` in every part."""
 

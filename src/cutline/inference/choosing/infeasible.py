@@ -8,15 +8,16 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 
 import numpy as np
 
-from cutline.engine.blocks import MASS, Counts
+from cutline.engine.blocks import OBSERVATIONS
 from cutline.engine.metrics import find_metric
-from cutline.engine.outline import outline_keys
 from cutline.engine.regions import Region, overlap
 from cutline.engine.search import maximise
 from cutline.errors import Infeasible
 from cutline.inference.choosing import guarantee
 from cutline.inference.choosing.search import constraint_region, error_rate, scopes
+from cutline.inference.design import too_few_units
 from cutline.inference.sample import Sample
+from cutline.inference.sampling.units import FEWEST_UNITS
 from cutline.policy.choice import Choice
 from cutline.policy.constraints import Constraint
 
@@ -28,10 +29,17 @@ def explain(sample: Sample, choice: Choice) -> Infeasible:
     samples, alpha = scopes(sample, choice), error_rate(choice)
     regions = [constraint_region(samples, constraint, alpha) for constraint in choice.where]
     if not regions or not overlap(regions).is_empty:
-        return _undefined_objective(choice)
+        return _undefined_objective(sample, choice)
     scope = " in every group" if choice.every_group else ""
     goal = " and ".join(map(str, choice.where)) + scope
     lines = [f"No threshold meets {goal}." if alpha is None else _cannot_prove(goal, choice)]
+    if alpha is not None and sample.design.units:
+        fewest, index = min((int(each.grid_spread.units[0]), at) for at, each in enumerate(samples))  # type: ignore[index]
+        if fewest < FEWEST_UNITS:
+            rows = (
+                f"The rows of the group {sample.store.group_names[index]!r:.60}" if choice.every_group else "The rows"
+            )
+            return Infeasible(f"{lines[0]} {too_few_units(fewest, rows)}")
     best = {}
     for index, constraint in enumerate(choice.where):
         others = regions[:index] + regions[index + 1 :]
@@ -45,7 +53,7 @@ def explain(sample: Sample, choice: Choice) -> Infeasible:
     if not best:
         lines.append("Several of them conflict with each other. Try them two at a time.")
     rows_needed = None
-    if alpha is not None and not choice.every_group:
+    if alpha is not None and not choice.every_group and not sample.population.known:
         rows_needed, advice = _rows_needed(sample, choice.where, alpha)
         lines.append(advice)
     return Infeasible(" ".join(lines), best, rows_needed)
@@ -55,12 +63,13 @@ def _cannot_prove(goal: str, choice: Choice) -> str:
     return f"This data cannot prove {goal} with {100 * (choice.guarantee or 0):g}% confidence."
 
 
-def _undefined_objective(choice: Choice) -> Infeasible:
+def _undefined_objective(sample: Sample, choice: Choice) -> Infeasible:
     where = "every threshold that meets the constraints" if choice.where else "every threshold"
     if not isinstance(choice.objective, str):
         return Infeasible(f"The objective is undefined (NaN) at {where}.")
     metric = find_metric(choice.objective)
-    return Infeasible(f"{metric.name} is undefined at {where}, because {metric.undefined}. Choose by another metric.")
+    remedy = "Set a `threshold`, or label some of those rows" if sample.population.known else "Choose by another metric"
+    return Infeasible(f"{metric.name} is undefined at {where}, because {sample.why_undefined(metric)}. {remedy}.")
 
 
 def _reach_in_words(
@@ -70,8 +79,8 @@ def _reach_in_words(
     if math.isnan(value):
         for name, group in zip(whole.store.group_names, samples, strict=False):
             if group is not whole and maximise(group.ranking, group.gauge(metric, constraint.is_floor)) is None:
-                return f"In the group {name!r:.60}, {metric.name} is undefined, because {metric.undefined}."
-        return f"There, {metric.name} is undefined, because {metric.undefined}."
+                return f"In the group {name!r:.60}, {metric.name} is undefined, because {whole.why_undefined(metric)}."
+        return f"There, {metric.name} is undefined, because {whole.why_undefined(metric)}."
     start = "With the other constraints kept, the" if with_others else "The"
     extreme = "highest" if constraint.is_floor else "lowest"
     shown = f"{_rounded(value, constraint):.10g}"
@@ -87,6 +96,7 @@ def _rounded(value: float, constraint: Constraint) -> float:
 
 def _reach(samples: Sequence[Sample], constraint: Constraint, alpha: float | None, within: Region | None) -> float:
     """The most demanding limit that some threshold in `within` meets, or NaN if there is none."""
+    samples = [sample.measuring(constraint.metric) for sample in samples]
     if alpha is None and len(samples) == 1:
         found = maximise(samples[0].ranking, samples[0].gauge(constraint.metric, constraint.is_floor), within)
         return math.nan if found is None else constraint.sign * found.value + 0.0
@@ -114,18 +124,17 @@ def _edge(is_possible: Callable[[float], bool], possible: float, constraint: Con
 
 def _rows_needed(sample: Sample, constraints: Sequence[Constraint], alpha: float) -> tuple[int | None, str]:
     """How many more rows a proof would take if they looked just like these, and that in words."""
-    ranking = sample.ranking
-    counts = ranking.tally(ranking.axis.scores(outline_keys(ranking, 1000)).tolist(), (MASS,))[MASS]
-    positives, negatives = ranking.totals()
+    positives, negatives = sample.ranking.totals(OBSERVATIONS)
     names = {constraint.metric.name for constraint in constraints}
     kind, have = ("negatives", negatives) if names <= {"fpr", "specificity"} else ("positives", positives)
     kind, have = ("rows", positives + negatives) if names <= set(guarantee.FLAG_RATES) else (kind, have)
-    shares = [guarantee.MOST_STARTS / 2 if c.metric.name == "precision" else 1 for c in constraints]
-    tests = [guarantee.evidence(c, sample.population, alpha / n) for c, n in zip(constraints, shares, strict=True)]
+    if sample.design.units:
+        kind, have = "units", int(sample.design.units.count)
+    levels = [alpha / (guarantee.MOST_STARTS / 2 if c.metric.name in guarantee.IN_SEQUENCE else 1) for c in constraints]
 
     def is_enough(total: int) -> bool:
-        grown = Counts(*(cell * (total / have) for cell in counts))
-        return bool(np.all([function(grown) >= floor for function, floor in tests], axis=0).any())
+        passed = [guarantee.passes(sample, *test, total / have) for test in zip(constraints, levels, strict=True)]
+        return bool(np.all(passed, axis=0).any())
 
     enough = have + 1
     while have and enough <= MOST_ROWS and not is_enough(enough):

@@ -56,6 +56,7 @@ def scopes(sample: Sample, choice: Choice) -> list[Sample]:
 
 def constraint_region(samples: Sequence[Sample], constraint: Constraint, alpha: float | None) -> Region:
     """Where a constraint is met in all of the samples or, given an error rate to share among them, proved."""
+    samples = [sample.measuring(constraint.metric) for sample in samples]
     if alpha is not None:
         return overlap([guarantee.proved_region(sample, constraint, alpha / len(samples)) for sample in samples])
     gauges = [sample.gauge(constraint.metric, constraint.is_floor) for sample in samples]
@@ -99,6 +100,7 @@ def nearest(sample: Sample, name: str, value: float) -> Number:
         raise InputError(
             "bad_option", f"Thresholds can be matched on flag_rate, fpr or recall, but not on {metric.name}."
         )
+    sample = sample.measuring(metric)
     ranking, rising = sample.ranking, sample.gauge(metric, upward=True)
     sides = (
         maximise(
@@ -109,7 +111,7 @@ def nearest(sample: Sample, name: str, value: float) -> Number:
     options = [ranking.axis.score(found.key) for found in sides if found]
     if not options:
         raise InputError(
-            "undefined_metric", f"Cannot match {metric.name}: it is undefined, because {metric.undefined}."
+            "undefined_metric", f"Cannot match {metric.name}: it is undefined, because {sample.why_undefined(metric)}."
         )
     reached = rising(ranking.tally(options, (MASS,)))
     return options[int(np.abs(reached - value).argmin())]

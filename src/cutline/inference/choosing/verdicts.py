@@ -38,6 +38,7 @@ def judge(constraint: Constraint, matrices: Matrices, constraints: int, groups: 
     low, high = (clearing.low, missing.high) if constraint.is_floor else (missing.low, clearing.high)
     cautious, hopeful = (low, high) if constraint.is_floor else (high, low)
     broken = ~constraint.is_met(hopeful) & ~np.isnan(hopeful)
-    status = "broken" if broken.any() else "holds" if constraint.is_met(cautious).all() else "inconclusive"
+    holds = constraint.is_met(cautious).all() and matrices.can_prove
+    status = "broken" if broken.any() else "holds" if holds else "inconclusive"
     at = int(np.nanargmin(constraint.sign * hopeful) if broken.any() else np.argmin(constraint.sign * cautious))
     return Verdict(str(constraint), name, status, float(values[at]), float(low[at]), float(high[at]), groups[at])

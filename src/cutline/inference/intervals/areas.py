@@ -5,14 +5,13 @@ import math
 import numpy as np
 
 from cutline.engine.axis import Array
-from cutline.engine.blocks import MASS, SQUARES
-from cutline.engine.outline import outline_keys
 from cutline.errors import InputError
 from cutline.inference.intervals.rates import Interval, z_score
 from cutline.inference.sample import Sample
+from cutline.inference.sampling.areas import area_doubt, auc_doubt, step_sums
+from cutline.inference.special import betaincinv
 
 SMALL_CLASS = 200
-OUTLINE_POINTS = 1000
 
 
 def area_name(name: str) -> str:
@@ -27,7 +26,8 @@ def area_name(name: str) -> str:
 
 
 def auc_interval(sample: Sample, auc: float, variance: float, level: float, method: str | None) -> Interval:
-    z = z_score(level)
+    z, doubt = z_score(level), None if sample.design.counts_rows or math.isnan(auc) else auc_doubt(sample, auc)
+    variance *= doubt.effect.at(level) if doubt else 1
     if method is not None and str(method).lower() == "delong":
         half = z * math.sqrt(variance)
         return Interval(max(auc - half, 0.0), min(auc + half, 1.0), "delong", level)
@@ -38,18 +38,30 @@ def auc_interval(sample: Sample, auc: float, variance: float, level: float, meth
     if math.isnan(auc):
         return Interval(math.nan, math.nan, "logit-delong", level)
     sizes = sample.design.effective_sizes(sample.ranking)
-    score = [_newcombe(auc, end, sizes, z) for end in (0.0, 1.0)]
-    if not (variance > 1e-30 and 0 < auc < 1):
-        return Interval(score[0], score[1], "newcombe", level)
-    low, high = _logit_interval(auc, z * math.sqrt(variance) / (auc * (1 - auc)))
-    if min(sizes) >= SMALL_CLASS:
-        return Interval(low, high, "logit-delong", level)
-    return Interval(min(low, score[0]), max(high, score[1]), "logit-delong+newcombe", level)
+    ends, method = [auc], "newcombe"
+    if doubt:
+        sizes = [size / doubt.effect.at(level) for size in sizes]
+        unseen = float(np.max(doubt.unseen / (doubt.unseen + sample.ranking.totals())))
+        ends.append(_with_one_at_chance(auc, variance if variance > 0 else 0, unseen, level))
+    if variance > 1e-30 and 0 < auc < 1:
+        ends += _logit_interval(auc, z * math.sqrt(variance) / (auc * (1 - auc)))
+        method = "logit-delong" if min(sizes) >= SMALL_CLASS else "logit-delong+newcombe"
+    if method != "logit-delong":
+        ends += (_newcombe(auc, end, sizes, z) for end in (0.0, 1.0))
+    return Interval(min(ends), max(ends), method, level)
+
+
+def _with_one_at_chance(auc: float, variance: float, share: float, level: float) -> float:
+    """The end towards chance, if the sample missed this share of a class, which the score ranks at random."""
+    mean = auc + share * (0.5 - auc)
+    variance = variance * (1 - share) ** 2 + share**2 * ((0.5 - auc) ** 2 + 1 / 12)
+    size = max(mean * (1 - mean) / variance - 1, 1e-3)
+    return float(betaincinv(mean * size, (1 - mean) * size, (1 - math.copysign(level, auc - 0.5)) / 2))
 
 
 def _newcombe(auc: float, end: float, sizes: list[float], z: float) -> float:
     """The true AUC, on the way to `end`, that lies z of its own standard errors from the estimate."""
-    inside, others = auc, sum(sizes) / 2 - 1
+    inside, others = auc, max(sum(sizes) / 2 - 1, 0)
     for _ in range(60):
         true = (inside + end) / 2
         variance = true * (1 - true) * (1 + others * ((1 - true) / (2 - true) + true / (1 + true))) / math.prod(sizes)
@@ -75,20 +87,20 @@ def average_precision_interval(sample: Sample, estimate: float, level: float, me
         )
     if math.isnan(estimate):
         return Interval(math.nan, math.nan, "logit-delta", level)
-    ranking, z = sample.ranking, z_score(level)
-    # The outline is every threshold of small data. For large data it gives the variance closely enough.
-    thresholds = [*ranking.axis.scores(outline_keys(ranking, OUTLINE_POINTS)).tolist(), ranking.axis.flag_nothing]
-    tally = ranking.tally(thresholds[::-1], (MASS, SQUARES))
-    scale = np.array([[1.0], [sample.population.negative_scale]])
-    mass = np.diff(tally[MASS][:2]) * scale
-    squares = np.diff(tally[SQUARES][:2]) * scale**2
-    typical = squares.sum(axis=1) / np.maximum(mass.sum(axis=1), 1e-300)
-    typical = np.where(typical > 0, typical, typical[0])
+    # The grid is every threshold of small data. For large data it gives the variance closely enough.
+    scale, z = np.array([[1.0], [sample.population.negative_scale]]), z_score(level)
+    mass, squares = (sums * scale**power for power, sums in enumerate(step_sums(sample), 1))
+    is_fixed, factor, unseen = sample.population.prevalence is not None, 1.0, scale[:, 0]
+    if not sample.design.counts_rows and mass[1].any():
+        doubt = area_doubt(sample, _precision_and_influence(mass, is_fixed)[1] * scale, estimate)
+        factor, unseen = doubt.effect.at(level), doubt.unseen * unseen
+    elif not sample.design.counts_rows:
+        unseen = np.full(2, squares.sum() / mass.sum())
 
     def with_ends(top: Array, bottom: Array) -> tuple[float, float]:
-        more = np.column_stack((top * typical, mass, bottom * typical))
-        more_squares = np.column_stack((top * typical**2, squares, bottom * typical**2))
-        return _precision_and_error(more, more_squares, sample.population.prevalence is not None)
+        value, influence = _precision_and_influence(np.column_stack((top * unseen, mass, bottom * unseen)), is_fixed)
+        more_squares = np.column_stack((top * unseen**2, squares * factor, bottom * unseen**2))
+        return value, math.sqrt((more_squares * influence**2).sum())
 
     none, positive, negative = np.zeros(2), np.array([0.5, 0]), np.array([0, 0.5])
     outlined, error = with_ends(none, none)
@@ -103,8 +115,8 @@ def average_precision_interval(sample: Sample, estimate: float, level: float, me
     return Interval(min(ends), max(ends), "logit-delta", level)
 
 
-def _precision_and_error(mass: Array, squares: Array, fixed_base_rate: bool) -> tuple[float, float]:
-    """Average precision and its standard error, from each class's mass at each step down the scores."""
+def _precision_and_influence(mass: Array, fixed_base_rate: bool) -> tuple[float, Array]:
+    """Average precision and what one more row would add, from each class's mass at each step down the scores."""
     flagged = mass.cumsum(axis=1)
     total, positives = np.maximum(flagged.sum(axis=0), 1e-300), flagged[0, -1]
     precision = flagged[0] / total
@@ -114,4 +126,4 @@ def _precision_and_error(mass: Array, squares: Array, fixed_base_rate: bool) -> 
     influence[0] += precision - value
     if fixed_base_rate:
         influence -= (influence * mass).sum(axis=1, keepdims=True) / flagged[:, -1:]
-    return value, math.sqrt((squares * influence**2).sum()) / positives
+    return value, influence / positives

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from statistics import NormalDist
 from typing import Any, NamedTuple
@@ -13,8 +13,9 @@ import numpy as np
 from cutline.arguments import share
 from cutline.engine.axis import Array
 from cutline.engine.blocks import Counts
-from cutline.engine.metrics import Metric
+from cutline.engine.metrics import CELLS, Metric
 from cutline.errors import InputError
+from cutline.inference.sampling.units import Function, as_independent, slopes
 from cutline.inference.special import betaincinv
 from cutline.policy.population import Population
 from cutline.result import Result
@@ -22,7 +23,10 @@ from cutline.threads import run_all
 
 HIGHEST_LEVEL = 0.9999
 DRAWS_IN_A_TAIL = 50
-OTHER_CLASS = [1, 0, 3, 2]  # for each cell, the one on the same side of the threshold
+SAME_CLASS = np.array([[1.0, 0, 1, 0], [0, 1, 0, 1]] * 2)
+LOW, HIGH = 0, 1
+# The share of an unseen row that is added to the cells that move an end outwards, and to the others.
+JEFFREYS, WEIGHTED, EXACT = (1 / 2, 1 / 2), (2 / 3, 1 / 3), (1.0, 1e-100)
 WITHIN_A_CLASS = ("recall", "fnr", "specificity", "fpr")
 
 
@@ -53,11 +57,19 @@ class Intervals(NamedTuple):
         return Interval(float(self.low[index]), float(self.high[index]), self.method, level)
 
 
-class Weighting(NamedTuple):
-    """What each cell's sum of weights is made of."""
+class Spread(NamedTuple):
+    """What the cells are made of, where they are no counts of independent rows. Cells come first, and matrices last."""
 
-    rows: Counts
-    squares: Counts
+    weighted: bool
+    squares: Array  # of the rows' weights
+    unseen: Array  # the weight of a row that the sample happened to miss
+    products: Array | None = None  # of each pair of cells in each unit, summed over the units
+    units: Array | None = None  # how many have rows, up to the number of bundles
+
+    def grown(self, factor: float) -> Spread:
+        """With this many times as much of the same data."""
+        sums = {name: getattr(self, name) for name in ("squares", "products", "units")}
+        return self._replace(**{name: each * factor for name, each in sums.items() if each is not None})
 
 
 def confidence(level: Any) -> float:
@@ -78,15 +90,15 @@ def wilson(hits: Any, misses: Any, level: float) -> tuple[Any, Any]:
     return np.where(hits > 0, low, 0.0), np.where(misses > 0, high, 1.0)
 
 
-def clopper_pearson(hits: Any, misses: Any, level: float) -> tuple[Any, Any]:
-    tail = (1 - level) / 2
-    low, high = betaincinv(hits, misses + 1, tail), betaincinv(hits + 1, misses, 1 - tail)
-    return np.where(hits > 0, low, 0.0), np.where(misses > 0, high, 1.0)
+def _sides(metric: Metric) -> Array | None:
+    """Which cells are hits and which are misses, if the metric is a share or, like F1, maps to one."""
+    sides = (("tp",), ("fp", "fn")) if metric.name == "f1" else metric.proportion
+    return None if sides is None else np.array([[float(cell in side) for cell in CELLS] for side in sides])
 
 
 def is_binomial(metric: Metric, population: Population, weighted: bool) -> bool:
     """Whether the metric is, or for F1 maps to, a share of rows that all count alike."""
-    if weighted or not (metric.proportion or metric.name == "f1"):
+    if weighted or _sides(metric) is None:
         return False
     return not population.rescales or metric.name in WITHIN_A_CLASS
 
@@ -94,76 +106,116 @@ def is_binomial(metric: Metric, population: Population, weighted: bool) -> bool:
 def metric_intervals(
     metric: Metric,
     counts: Counts,
-    weighting: Weighting | None,
+    spread: Spread | None,
     population: Population,
     level: float,
-    method: str | None,
+    method: str | None = None,
+    exact: bool = False,
 ) -> Intervals:
-    """Intervals from the sample's counts, which are sums of weights if there is a `weighting`."""
-    binomial = is_binomial(metric, population, weighting is not None)
-    drawn = "weighted-dirichlet" if weighting is not None else "jeffreys" if population.prevalence else "dirichlet"
+    """Intervals from the sample's own counts. If `exact`, each end is wrong at most as often as stated."""
+    weighted, in_units = spread is not None and spread.weighted, spread is not None and spread.products is not None
+    binomial = is_binomial(metric, population, weighted)
+    drawn = "weighted-dirichlet" if weighted else "jeffreys" if population.prevalence else "dirichlet"
     offered = ("wilson", "clopper-pearson", drawn) if binomial else (drawn,)
-    method = offered[0] if method is None else str(method).lower().replace("_", "-")
+    method = str(method or offered[exact and binomial]).lower().replace("_", "-").removesuffix("+units")
     if method not in offered:
         raise InputError(
             "bad_option", f"On this data, the interval of {metric.name} can have the `method` {' or '.join(offered)}."
         )
+    usual = JEFFREYS if spread is None else EXACT if exact else WEIGHTED if weighted else JEFFREYS
+    shares = {"wilson": None, "clopper-pearson": EXACT}.get(method, usual)
+    low, high = _ends(metric, counts, spread, population, level, shares, (LOW, HIGH))
+    return Intervals(low, high, method + "+units" * in_units)
+
+
+def one_sided(
+    metric: Metric, counts: Counts, spread: Spread, population: Population, alpha: float, upper: bool
+) -> Array:
+    """One of the `exact` ends, for half the work."""
+    return _ends(metric, counts, spread, population, 1 - 2 * alpha, EXACT, (int(upper),))[0]
+
+
+def _ends(
+    metric: Metric,
+    counts: Counts,
+    spread: Spread | None,
+    population: Population,
+    level: float,
+    shares: tuple[float, float] | None,
+    wanted: tuple[int, ...],
+) -> list[Array]:
+    """With no `shares` of an unseen row, they are Wilson's."""
+    mass, sides = np.array(counts, np.float64), _sides(metric)
+    squares, unseen = (mass, np.ones_like(mass)) if spread is None else (spread.squares, spread.unseen)
+
+    unmasked = replace(population, known=None)
+
+    def function(cells: Array) -> Array:
+        tp, fp, fn, tn = cells
+        return metric.function(*unmasked.fitted(tp + fn, fp + tn).rescale(Counts(tp, fp, fn, tn)))
+
+    def of_independent(mass: Array, squares: Array, end: int) -> Array:
+        if shares is None:
+            hits, misses = sides @ mass
+            return _from_share(metric, wilson(hits, misses, level)[end])
+        if sides is None or not (population.prevalence is None or metric.name in WITHIN_A_CLASS):
+            added = np.where((slopes(function, mass + unseen / 2) > 0) == end, *shares) * unseen
+            return _drawn(function, mass + added, squares + added * unseen, level)[end]
+        scale = np.array([[1], [population.negative_scale]] * 2)
+        weight = (sides[..., None] * unseen * scale).max(axis=1)
+        added = np.array(shares if end == HIGH else shares[::-1])[:, None] * weight
+        mean, variance = sides @ (mass * scale) + added, sides @ (squares * scale**2) + added * weight
+        share = _gamma_share(mean, variance, (1 + level) / 2 if end == HIGH else (1 - level) / 2)
+        return _from_share(metric, share)
+
     with np.errstate(all="ignore"):
-        if method == drawn:
-            low, high = _drawn(metric, counts, weighting, population, level)
+        if spread is not None and spread.products is not None:
+            pools = SAME_CLASS if sides is None else np.tile(sides.sum(axis=0), (4, 1))
+            pair = as_independent(function, pools, mass, squares, unseen, spread.products, (1 - level) / 2)
+            found = [of_independent(*pair[end], end) for end in wanted]
+        elif shares is JEFFREYS:
+            found = list(_drawn(function, mass + 0.5, mass + 0.5, level))
         else:
-            cells = metric.proportion or (("tp",), ("fp", "fn"))
-            hits, misses = (sum(getattr(counts, cell) for cell in side) + 0.0 for side in cells)
-            low, high = (wilson if method == "wilson" else clopper_pearson)(hits, misses, level)
-            if metric.name == "f1":  # F1 is 2J / (1 + J) for the proportion J = TP / (TP + FP + FN)
-                low, high = 2 * low / (1 + low), 2 * high / (1 + high)
+            found = [of_independent(mass, squares, end) for end in wanted]
         estimate, unit = population.measure(metric, counts), population.unit(metric)
-        return Intervals(np.minimum(low * unit, estimate), np.maximum(high * unit, estimate), method)
+        return [(np.minimum, np.maximum)[end](each * unit, estimate) for end, each in zip(wanted, found, strict=True)]
 
 
-def _drawn(metric: Metric, counts: Counts, weighting: Weighting | None, population: Population, level: float) -> Array:
-    """Quantiles of the metric when each cell is a gamma variable: Dirichlet(counts + 1/2), in effect."""
-    mass = np.array(counts, np.float64)
-    if weighting is None:
-        mean = variance = mass + 0.5
-    else:
-        rows, squares = np.array(weighting, np.float64)
-        unseen = _unseen_weight(rows, mass, squares)
-        mean, variance = mass + unseen / 2, squares + unseen * unseen / 2
-    tail = (1 - level) / 2
-    normals = _normal_points(math.ceil(DRAWS_IN_A_TAIL / tail - 1e-6))
-    size = normals.shape[-1]
-    spread = np.sqrt(variance) / mean / 3
+def _from_share(metric: Metric, share: Array) -> Array:
+    """F1 is 2J / (1 + J) for the share J = TP / (TP + FP + FN)."""
+    return 2 * share / (1 + share) if metric.name == "f1" else share
+
+
+def _gamma_share(mean: Array, variance: Array, chance: float) -> Array:
+    """A quantile of hits / (hits + misses), when each is a gamma variable. For counts, that is a beta quantile."""
+    scale = variance / mean
+    hits, misses = np.maximum(mean / scale, 1e-9)
+    part = betaincinv(hits, misses, chance)
+    return scale[0] * part / (scale[0] * part + scale[1] * (1 - part))
+
+
+def _drawn(function: Function, mean: Array, variance: Array, level: float) -> Array:
+    """Quantiles of the function when each cell is a gamma variable: for counts, Dirichlet(counts + 1/2) in effect."""
+    tail = (1 - min(level, HIGHEST_LEVEL)) / 2
+    size = math.ceil(DRAWS_IN_A_TAIL / tail - 1e-6)
 
     def quantiles(part: slice) -> Array:
-        # Wilson and Hilferty: a gamma variable's cube root is close to normal.
-        roots = np.maximum(spread[:, part, None] * normals + (1 - spread[:, part, None] ** 2), 1e-3)
-        cells = Counts(*(roots * roots * roots * mean[:, part, None]))
         with np.errstate(all="ignore"):
-            values = metric.function(*population.fitted(cells.tp + cells.fn, cells.fp + cells.tn).rescale(cells))
+            values = function(cell_draws(mean[:, part], variance[:, part], size))
         values.sort(axis=1)
         rank = round(tail * size)
         return np.array([values[:, [rank - 1, rank]].mean(axis=1), values[:, [-rank - 1, -rank]].mean(axis=1)])
 
     step = max(1, 16_000 // size)
-    parts = [slice(start, start + step) for start in range(0, mass.shape[1], step)]
+    parts = [slice(start, start + step) for start in range(0, mean.shape[1], step)]
     return np.concatenate([np.empty((2, 0)), *run_all(quantiles, parts)], axis=1)
 
 
-def _unseen_weight(rows: Array, mass: Array, squares: Array) -> Array:
-    """The weight of the half row that the prior adds to each cell.
-
-    A sparse cell says little about its own weights, and weights often follow the score. So the guess is its class's
-    typical weight, raised if the other class is heavier on that side of the threshold, or the cell's own if greater.
-    The heaviest rows are the least likely to be sampled, so it grows further as the weights vary. The factor for that
-    was set by the coverage simulation.
-    """
-    class_rows, class_mass, class_squares = (cells + np.roll(cells, 2, axis=0) for cells in (rows, mass, squares))
-    own, of_class = squares / mass, class_squares / class_mass
-    variation = np.sqrt(np.fmax.reduce(of_class * class_rows / class_mass - 1, initial=0))
-    of_class = np.where(np.isnan(of_class), of_class[OTHER_CLASS], of_class)
-    typical = np.fmax(own, of_class * np.fmax((own / of_class)[OTHER_CLASS], 1) ** 2)
-    return typical * (1 + 2.5 * np.minimum(variation, 0.8))
+def cell_draws(mean: Array, variance: Array, size: int) -> Array:
+    """Each cell of each matrix as `size` values of a gamma variable, whose cube root is close to normal."""
+    spread = np.minimum(np.sqrt(variance) / mean / 3, 1)[..., None]
+    roots = np.maximum(spread * _normal_points(size) + (1 - spread * spread), 1e-3)
+    return roots * roots * roots * mean[..., None]
 
 
 @lru_cache(maxsize=4)

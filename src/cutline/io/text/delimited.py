@@ -17,6 +17,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from cutline.data.groups import PLAIN_INTEGER
 from cutline.data.schema import CATEGORICAL_ROLES
 from cutline.errors import InputError
 from cutline.io.storage import HEAD_BYTES, Buffer, File, as_utf8, is_utf8
@@ -137,6 +138,8 @@ class Delimited(Table):
         if role in CATEGORICAL_ROLES:
             if role == "label" and cells <= {"0", "1", "-1", "+1"}:
                 return pl.Int8
+            if role == "unit" and all(map(PLAIN_INTEGER.fullmatch, cells)):
+                return pl.Int64
             return pl.Enum(sorted(cells)) if role == "label" and len(cells) == 2 and all(cells) else pl.String
         if not all(map(PLAIN_FLOAT.fullmatch, cells)):
             return pl.String

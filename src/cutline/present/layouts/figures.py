@@ -34,6 +34,7 @@ def plot(model: Model, chart: str | None, ax: Axes | None, point: Point | None) 
         raise InputError(
             "extra_needed", "Figures need Matplotlib, which comes with cutline's extra 'plot'. Install that."
         ) from error
+    model.require_labels("A chart")
     if chart is not None and chart not in CHARTS:
         raise InputError("bad_option", f"There is no chart {chart!r:.60}. The charts are {', '.join(CHARTS)}.")
     names = [chart] if chart else OVERVIEW if ax is None else ["roc"]

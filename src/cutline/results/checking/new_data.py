@@ -16,30 +16,25 @@ from cutline.io.finding.previews import preview
 from cutline.io.names import matching_columns
 from cutline.io.table import Table
 from cutline.policy.choice import Choice
-from cutline.policy.population import Population
+from cutline.policy.population import NEED_NO_LABELS, Population
 from cutline.policy.record import Record
 from cutline.results.model import Model, open_model
 from cutline.results.point import Point, choose
 from cutline.stores.opening import opened
 from cutline.wording import quote
 
-NEED_NO_LABELS = ("flag_rate", "alerts_per_day")
-NEARLY_ALL = 0.95
-SAMPLING_ROLES = [name for name, role in ROLES.items() if role.kind in ("sizes", "keys") and name != "by"]
+SAMPLING_ROLES = [name for name, role in ROLES.items() if role.kind in ("sizes", "keys", "ids") and name != "by"]
 
 
 @dataclass
 class NewData:
-    point: Point  # on the labelled rows, or on all if none is labelled
-    scored: Point  # the rows on which flags are counted
+    point: Point
     known: tuple[str, ...] | None = None  # the only metrics that can be judged; None if all can
     notes: list[Notice] = field(default_factory=list)
     warnings: list[Notice] = field(default_factory=list)
 
     def point_for(self, metric: str) -> Point | None:
-        if metric in NEED_NO_LABELS:
-            return self.scored
-        return self.point if self.known is None or metric in self.known else None
+        return self.point if self.known is None or metric in (*self.known, *NEED_NO_LABELS) else None
 
     def note(self, code: str, sentence: str, **fields: Any) -> None:
         self.notes.append(Notice(code, sentence, **fields))
@@ -57,26 +52,29 @@ def read_new_data(record: Record, data: Any, given: dict[str, Any]) -> NewData:
     try:
         point = at(open_model(request))
     except InputError as error:
-        raise _with_remedy(error, request, given) from None
+        if error.code != "selective_labels" or not request.drop_missing or "partly_labelled" in given:
+            raise _with_remedy(error, request, given) from None
+        request = replace(request, partly_labelled=True, rivals=())
+        point = at(open_model(request))
     if not point.model.origin.labelled:
         if isinstance(label := given.get("label"), str):
             raise InputError(
                 "no_labels", f"There are no labels in a column {quote(label)}. Check `label`, or give none."
             )
-        new = NewData(point, point, known=(), warnings=_other_labels(request, record.classes.positive))
+        new = NewData(point, known=(), warnings=_other_labels(request, record.classes.positive))
         new.note("no_labels", "There are no labels, so only flags are counted.")
         return _noted(new, record, given, population)
 
-    if _lacks_labels(point.model, record) and _is_selective(
-        point, scored := at(open_model(replace(request, label=False)))
-    ):
-        return _noted(_partly_labelled(point, scored), record, given, population)
+    if _lacks_labels(point.model, record) and _is_selective(point, at(open_model(replace(request, label=False)))):
+        point = at(open_model(replace(request, partly_labelled=True, rivals=())))
+    if point.model.unlabelled and (point.model.origin.blind or not record.options.get("partly_labelled")):
+        return _noted(_partly_labelled(point), record, given, population)
     if population.prevalence is not None:
         if not all((point.model.whole or point.model).ranking.totals()):
             message = "A prevalence needs both classes, and this data has only one. Turn `prevalence` off."
             raise InputError("one_class", message, {"prevalence": None})
         point = at(point.model.under(population))
-    return _noted(NewData(point, point), record, given, population)
+    return _noted(NewData(point), record, given, population)
 
 
 def _request(record: Record, data: Any, given: dict[str, Any]) -> Request:
@@ -93,6 +91,7 @@ def _request(record: Record, data: Any, given: dict[str, Any]) -> Request:
     )
     if data is not None and "label" in given and given["label"] is None:
         options["label"] = False
+    options |= {role: False for role in ("unit", "weights") if role in given and given[role] is None}
     if record.choice.every_group or options.get("group") is not None:
         if options.get("by") is None:
             raise InputError("groups_needed", "This decision is about groups, so give each row's group as `by`.")
@@ -173,21 +172,18 @@ def _flagged(point: Point) -> int:
     return point.sample.tp + point.sample.fp
 
 
-def _partly_labelled(point: Point, scored: Point) -> NewData:
-    """Typically only the flagged cases have been reviewed. They give the precision, and nothing else."""
-    flagged, rows = _flagged(scored), scored.model.rows
-    known = ("precision",) if _flagged(point) >= NEARLY_ALL * flagged else ()
-    sentence = (
-        f"{_flagged(point):,} of {flagged:,} flagged rows have labels, but {point.model.rows - _flagged(point):,} "
-        f"of {rows - flagged:,} others. Such labels are not typical, so only "
-        f"{'precision and the flag rate' if known else 'the flag rate'} can be checked."
-    )
-    return NewData(point, scored, known, warnings=[Notice("selective_labels", sentence)])
+def _partly_labelled(point: Point) -> NewData:
+    """Often only the flagged cases have been reviewed. They give the precision, and nothing else."""
+    if not point.model.origin.blind:
+        return NewData(point)
+    known = tuple(name for name in ("precision", "npv") if not math.isnan(point.metric(name)))
+    return NewData(point, known)
 
 
 def _noted(new: NewData, record: Record, given: dict[str, Any], wanted: Population) -> NewData:
     def source(name: str) -> str:
-        return "as given" if name in given else "as recorded"
+        is_new = name in SAMPLING_ROLES and not record.was_used(name)
+        return "as given" if name in given else "as found in the data" if is_new else "as recorded"
 
     model, then = new.point.model, record.data
     origin, (prevalence, volume) = model.origin, (model.given.prevalence, model.given.volume)
@@ -195,6 +191,11 @@ def _noted(new: NewData, record: Record, given: dict[str, Any], wanted: Populati
         new.note("group", f"Only the group {quote(origin.schema.group)} is checked, {source('group')}.")
     if origin.left_out:
         new.note("left_out", f"Left out: {' and '.join(origin.left_out)}.")
+    if model.unlabelled:
+        sentence = (
+            f"Only {model.rows:,} of {model.rows + model.unlabelled:,} rows have labels, which stand for the rest"
+        )
+        new.note("partly_labelled", f"{sentence} by strata of the score.")
     for role in SAMPLING_ROLES:
         if (column := origin.schema.name_of(role)) or role in origin.arrays:
             where = f" in {quote(column)}" if column else ""
@@ -222,10 +223,10 @@ def _noted(new: NewData, record: Record, given: dict[str, Any], wanted: Populati
         new.note("own_base_rate", sentence)
     if volume is not None:
         new.note("volume", f"A volume of {volume:,.10g} cases a day is applied, {source('volume')}.")
-    low, high = new.scored.model.score_range
+    low, high = new.point.model.score_range
     if record.rule.is_on_probabilities and (low < 0 or high > 1):
         sentence = f"The decision was made on scores from 0 to 1, but these run from {low:.4g} to {high:.4g}."
         new.warnings.append(Notice("other_scale", f"{sentence} Check that they are the same kind of score."))
-    new.warnings += model.warnings if new.known is None else origin.warnings
-    new.warnings += new.scored.warnings
+    new.warnings += model.warnings if origin.labelled else origin.warnings
+    new.warnings += new.point.warnings
     return new

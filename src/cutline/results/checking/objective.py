@@ -28,5 +28,6 @@ def against_record(name: str, point: Point, record: Record, tests: int) -> Verdi
     bounds = point.sweep.bounds(name, ALPHA / tests).at(0)
     cautious, hopeful = (bounds.low, bounds.high)[::sign]
     is_broken = sign * (then - now) > math.hypot(allowance, hopeful - now)
-    status = "broken" if is_broken else "holds" if sign * (then - cautious) <= allowance else "inconclusive"
+    holds = sign * (then - cautious) <= allowance and point.sweep.can_prove
+    status = "broken" if is_broken else "holds" if holds else "inconclusive"
     return Verdict(f"{name} as recorded", name, status, now, bounds.low, bounds.high, recorded=then)

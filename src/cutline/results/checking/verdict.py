@@ -17,9 +17,10 @@ from cutline.inference.choosing.verdicts import ALPHA, Verdict, judge
 from cutline.inference.intervals.rates import WITHIN_A_CLASS
 from cutline.policy.constraints import Constraint, parse_constraints
 from cutline.policy.decision import Decision
+from cutline.policy.population import NEED_NO_LABELS
 from cutline.policy.record import Record
 from cutline.result import Result
-from cutline.results.checking.new_data import NEED_NO_LABELS, SAMPLING_ROLES, NewData, read_new_data
+from cutline.results.checking.new_data import SAMPLING_ROLES, NewData, read_new_data
 from cutline.results.checking.objective import against_record, held_metrics
 from cutline.wording import listing
 
@@ -122,15 +123,16 @@ def _minding_silence(verdict: Verdict, new: NewData, tests: int, record: Record)
     is_silent = verdict.status != "unchecked" and math.isnan(verdict.value) and not new.point.metric("flag_rate")
     if not is_silent or verdict.metric in WITHIN_A_CLASS:
         return verdict
-    most = new.scored.sweep.bounds("flag_rate", ALPHA / tests).high[0]
+    most = new.point.sweep.bounds("flag_rate", ALPHA / tests).high[0]
     return replace(verdict, status="broken") if most < record.interval("flag_rate")[0] else verdict
 
 
 def _side_by_side(decision: Decision, new: NewData, judged: Sequence[str]) -> list[dict[str, Any]]:
     model, record, names = new.point.model, decision.record, dict.fromkeys([*judged, *COMPARED])
-    old = {"rows": record.data.rows, "positives": record.data.positives, **decision.to_dict()["counts"]}
+    counts = {cell: math.nan if count is None else count for cell, count in decision.to_dict()["counts"].items()}
+    old = {"rows": record.data.rows + record.data.unlabelled, "positives": record.data.positives, **counts}
     old |= {name: record.metric(name) for name in (*names, *Areas._fields)}
-    now = dict.fromkeys(old, math.nan) | {"rows": new.scored.model.rows}
+    now = dict.fromkeys(old, math.nan) | {"rows": model.rows + model.unlabelled}
     now |= {name: point.metric(name) for name in names if (point := new.point_for(name))}
     if new.known is None:
         now |= {"positives": model.positives} | model.areas._asdict() | new.point.counts.to_dict()

@@ -7,6 +7,7 @@ from typing import Any
 from dask.delayed import delayed
 
 from cutline.data.schema import ROLES, Request
+from cutline.data.units import unit_candidates
 from cutline.errors import InputError
 from cutline.io.elements import holder
 from cutline.io.engines.streamed import Streamed
@@ -41,7 +42,8 @@ class DaskHead(Arrays):
 
 class Feed:
     def __init__(self, request: Request, workers: Workers) -> None:
-        self.workers, self._has_keys = workers, any(ROLES[role].kind == "keys" for role, _ in request.columns())
+        self.workers = workers
+        self._has_keys = any(ROLES[role].kind in ("keys", "ids") for role, _ in request.columns())
         data = request.data
         self.table = data if isinstance(data, Table) else DaskHead(data, workers, request.markers)
         self._spool = Spool(data, workers.scratch_path) if isinstance(data, Streamed) else None
@@ -60,6 +62,7 @@ class Feed:
     def _needed(self, orders: Orders) -> list[str]:
         names = [*(name for _, name in orders.schema.columns()), *orders.amounts.values()]
         names += [*orders.suspects.predictions, *orders.suspects.others] if orders.suspects else []
+        names += unit_candidates(self.table.columns, orders.schema)
         return [holder(self.table, name)[0] for name in names]
 
     def map(self, function: Callable[[int, Any], Any], orders: Orders) -> list[Any]:

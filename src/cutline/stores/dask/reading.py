@@ -10,6 +10,7 @@ import numpy as np
 from cutline.data.checks import Findings, sift
 from cutline.data.rows import Origin, Rows
 from cutline.data.schema import Schema
+from cutline.data.units import Census
 from cutline.engine.axis import Array, Axis
 from cutline.engine.sorting import measure_columns, sort_rows
 from cutline.io.finding.confidences import Spreads, Suspects, tally
@@ -33,6 +34,7 @@ class Orders:
     group: int | None = None  # keep only this group's rows
     amounts: Mapping[str, str] = field(default_factory=dict)
     suspects: Suspects | None = None  # on the first reading only
+    units: tuple[str | None, Census] | None = None  # their column
 
     @property
     def group_names(self) -> tuple[Any, ...]:
@@ -73,6 +75,8 @@ def _read(orders: Orders, number: int, piece: Any) -> tuple[Rows, Findings, list
     sifted = sift(load_columns(table, schema), schema)
     others = Others(table, sifted.findings.total, sifted.kept, schema.markers)
     rows = as_rows(sifted, Origin(schema), others, orders.group_names)
+    if orders.units is not None:
+        rows.units = orders.units[1].codes(sifted.ids[orders.units[0]])
     if orders.score_type is not None:
         rows.scores = rows.scores.astype(orders.score_type, copy=False)
     if orders.group is not None:

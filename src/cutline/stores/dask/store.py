@@ -51,6 +51,12 @@ class Runs:
 
 
 def start_stores(request: Request) -> list[DaskStore]:
+    if request.partly_labelled:
+        raise InputError(
+            "needs_memory",
+            "`partly_labelled` needs all rows in memory, and these would be on disk or on a cluster. Give the labelled "
+            "rows alone, each with `weights` for the rows that it stands for, or a random sample of all rows.",
+        )
     workers = find_workers(request.memory_limit, request.scheduler, for_frame=not isinstance(request.data, Table))
     feed = Feed(request, workers)
     schema = settle(feed.table, request)
@@ -77,6 +83,10 @@ def _start(feed: Feed, schema: Schema, found: list[str]) -> DaskStore:
     origin.warnings += warnings
     groups = Local(names) if feed.workers.is_embedded else names
     orders = replace(orders, score_type=np.result_type(*types), groups=groups, suspects=None)
+    if units := origin.units:
+        orders = replace(orders, units=(units.column, findings.censuses[units.column].for_codes()))
+    if not (units and units.doubt):
+        orders = replace(orders, schema=replace(orders.schema, unit=units.column if units else False))
     if len(types) > 1:  # one piece of a text file may hold only whole numbers
         runs = Runs(feed, orders)
     return DaskStore(feed, orders, origin, runs)
@@ -91,10 +101,12 @@ def _require_name(column: Any, role: str) -> None:
 
 
 class DaskStore:
+    scored = None
+
     def __init__(self, feed: Feed, orders: Orders, origin: Origin, runs: Runs | None = None) -> None:
         assert orders.score_type is not None
         self.origin, self.axis = origin, Axis(orders.score_type, orders.schema.lower_is_positive)
-        self.weighted, self.counted = orders.schema.weights is not None, orders.schema.counts is not None
+        self.weighted, self.counted = bool(orders.schema.name_of("weights")), orders.schema.counts is not None
         self.group_names = orders.group_names if orders.group is None else ()
         self._feed, self._orders, self._workers = feed, orders, feed.workers
         self._carrying: dict[frozenset[tuple[str, str]], DaskStore] = {}
@@ -136,8 +148,8 @@ class DaskStore:
         return [result for batch in results for result in batch]
 
     def map_rows(self, function: Callable[[Rows], Result]) -> Iterator[Result]:
-        # A result is as long as the list of groups, so with many of those only a few results may wait at a time.
-        size = self._workers.threads if len(self.group_names) > MANY_GROUPS else None
+        # With units or many groups a result is long, so only a few may wait at a time.
+        size = self._workers.threads if len(self.group_names) > MANY_GROUPS or self.origin.units else None
         for futures in self._feed.map_in_turn(partial(map_piece, self._orders, function), self._orders, size):
             for results in self._workers.gather(futures, "Reading"):
                 yield from results

@@ -1,0 +1,1 @@
+"""What units and weights do to the doubt in a figure."""

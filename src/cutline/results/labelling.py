@@ -1,0 +1,58 @@
+"""Which rows to label, when there are too many to label them all."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from cutline.arguments import random_seed, whole_number
+from cutline.data.rows import Origin
+from cutline.data.schema import MaybeLabelled
+from cutline.engine.axis import Array, Axis
+from cutline.io.reading import LABELLING_COLUMNS, read
+
+if TYPE_CHECKING:
+    import polars as pl
+
+FALL = 0.6  # a row's chance falls as its rank to this power. More would sharpen precision, at the cost of recall.
+
+
+def plan(score: Any, data: Any, reading: dict[str, Any], budget: Any, seed: Any) -> tuple[pl.DataFrame, Origin]:
+    """The rows in their own order, so that whoever labels them cannot tell the score from the place."""
+    import polars as pl
+
+    budget, random = whole_number("budget", budget, 2, 2**62), np.random.default_rng(random_seed(seed))
+    rows = read(request := MaybeLabelled(False, score, data=data, unit=False, weights=False, **reading))
+    keys = Axis(rows.scores.dtype, request.lower_is_positive).keys(rows.scores)
+    shuffled = random.permutation(len(keys))  # tied scores fall into strata by chance
+    ranked, edges = shuffled[keys[shuffled].argsort(kind="stable")][::-1], stratum_edges(len(keys), budget)
+    chosen = ranked[random.integers(edges[:-1], edges[1:])]
+    order = chosen.argsort()
+    chosen, weights = chosen[order], np.diff(edges)[order]
+
+    numbers = chosen if rows.kept is None else rows.kept.nonzero()[0][chosen]
+    own = pl.DataFrame(dict(zip(LABELLING_COLUMNS, (numbers, weights), strict=True)))
+    own = own.with_columns(label=pl.lit(None, pl.String))
+    details = pl.DataFrame({"score": rows.scores[chosen]}) if rows.origin.score is None else rows.others.details(chosen)
+    details = details.rename({name: f"{name} in the data" for name in details.columns if name.lower() in own.columns})
+    return own.hstack(details), rows.origin
+
+
+def stratum_edges(rows: int, budget: int) -> Array:
+    """The ranks that part `budget` strata. The first `head` have one row each, and the rest grow as rank ** FALL."""
+    if budget >= rows:
+        return np.arange(rows + 1)
+
+    def edge(head: float, strata: Any) -> Any:
+        return head * (1 + (1 - FALL) * np.maximum(strata - head, 0) / head) ** (1 / (1 - FALL))
+
+    head, too_many = 1e-30, float(budget)
+    for _ in range(80):
+        middle = math.sqrt(head * too_many)
+        head, too_many = (middle, too_many) if edge(middle, budget) >= rows else (head, middle)
+    strata = np.arange(budget + 1)
+    edges = np.where(strata <= head, strata, edge(head, strata) + 1e-6).astype(np.int64)
+    edges[-1] = rows
+    return edges
