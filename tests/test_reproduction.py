@@ -69,7 +69,7 @@ def random_point(ev, options, seed):
     goal = {"where": where, "every_group": bool(where and "by" in options and "group" not in options)}
     if random.random() < 0.25:
         return ev.at(-0.5 if "lower_is_positive" in options else 0.5, cost=cost, **goal)
-    guarantee = 0.9 if where and "partly_labelled" not in options and random.random() < 0.5 else None
+    guarantee = 0.9 if where and not options.keys() & {"partly_labelled", "turn"} and random.random() < 0.5 else None
     return ev.best(cost or str(random.choice(["f1", "youden", "f2"])), guarantee=guarantee, **goal)
 
 

@@ -26,7 +26,7 @@ def against_record(name: str, point: Point, record: Record, tests: int) -> Verdi
     then, now = record.metric(name), point.metric(name)
     allowance = abs(then - record.interval(name)[sign < 0]) * (SEARCHED if record.choice.objective else 1)
     bounds = point.sweep.bounds(name, ALPHA / tests).at(0)
-    cautious, hopeful = (bounds.low, bounds.high)[::sign]
+    cautious, hopeful = point.sweep.bounds(name, ALPHA)[:2][sign < 0].item(), (bounds.low, bounds.high)[sign > 0]
     is_broken = sign * (then - now) > math.hypot(allowance, hopeful - now)
     holds = sign * (then - cautious) <= allowance and point.sweep.can_prove
     status = "broken" if is_broken else "holds" if holds else "inconclusive"
