@@ -3,6 +3,8 @@
 import math
 
 import evidence
+import evidence_designs
+import numpy as np
 import pytest
 
 
@@ -43,3 +45,30 @@ def test_expected_removes_most_of_the_optimism():
 def test_a_check_is_rarely_broken_by_chance_and_catches_a_drop(design):
     by_chance, after_a_drop = evidence.broken_checks("Gaussian", design, 100, 200)
     assert by_chance <= 0.05 + margin(0.05, 200) and after_a_drop > 0.9
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "100 cases, 10 repeats of cross-validation",
+        "60 patients, two eyes",
+        "100 units, lognormal sizes",
+        "all alerts and 1% of the rest",
+        "blanks: 80% of alerts and 5% of the rest",
+    ],
+)
+def test_intervals_cover_however_the_rows_were_sampled(name):
+    results = evidence_designs.coverage(name, 120).values()
+    covered, widths = (np.concatenate(each) for each in zip(*results, strict=True))
+    assert covered.min() >= 0.93 - margin(0.93, 120) and covered.mean() >= 0.94 and np.median(widths) < 1.5
+
+
+@pytest.mark.parametrize("name", ["100 cases, 10 repeats of cross-validation", "all alerts and 1% of the rest"])
+def test_proofs_and_alarms_are_rarely_false_however_the_rows_were_sampled(name):
+    *false, proved = np.array(list(evidence_designs.proofs(name, 60, aims=("recall >=", "fpr <=")).values())).T
+    assert max(np.max(false), evidence_designs.alarms(name, 60)) <= 0.05 + margin(0.05, 60) and proved.max() > 0.9
+
+
+def test_chosen_rows_tell_as_much_as_five_times_as_many():
+    covered, (precision, recall) = evidence_designs.labelling(20_000, 2.5, 60)
+    assert precision < 0.45 and recall < 1 and covered.min() >= 0.9

@@ -62,7 +62,8 @@ def test_a_column_of_ids_that_repeat_is_taken_and_recorded(name):
 
 
 def test_other_columns_are_left_alone():
-    data = frame(row_id=np.arange(60), model_id=[1] * 60, patient_age=np.arange(60) // 2, fold=np.arange(60) % 5)
+    data = frame(row_id=np.arange(60), model_id=[1] * 60, patient_age=np.arange(60) // 2, customer=[True, False] * 30)
+    data = data.with_columns(account_ids=pl.Series([[1, 2]] * 60))
     assert cutline.evaluate("label", "score", data=data).origin.units is None
     assert cutline.evaluate("label", "score", data=frame(user_id=[1, 2] * 30), unit=False).origin.units is None
 
@@ -84,6 +85,13 @@ def test_unclear_units_prove_nothing_until_one_is_named(columns):
         ev.best("specificity", where="recall >= 0.5", guarantee=0.95)
     named = cutline.evaluate("label", "score", data=frame(**columns), unit="user_id", drop_missing=True)
     assert named.at(0.1, where="recall >= 0.5").constraints[0].status == "proved"
+
+
+def test_ids_that_one_file_lacks_are_not_passed_over(tmp_path):
+    frame(user_id=np.arange(60) // 2).write_csv(tmp_path / "a.csv")
+    frame().write_csv(tmp_path / "b.csv")
+    with pytest.raises(cutline.InputError, match="give `unit` as none"):
+        cutline.evaluate("label", "score", data=tmp_path / "*.csv")
 
 
 def test_a_named_unit_may_not_be_blank():

@@ -30,9 +30,10 @@ Hashes = NDArray[np.uint64]
 BUNDLES = 1000
 COUNTED = 100_000  # more units than this are estimated
 BLANKS = ("", "NA", "N/A", "NULL", "null", "None", "NaN", "nan", "\\N")
+BARE_NAMES = ("patient", "participant", "customer", "user")  # with two values, such a column says yes or no
 UNIT_NAME = re.compile(
     r"(.*[ _.-])?(patient|subject|participant|person|case|sample|customer|client|member|user|account|card|row)"
-    r"[ _.-]?(ids?|uuid|key|no|nr|num|number|index)|id|\.row|patient|participant|customer|user|u?subjid|mrn",
+    r"[ _.-]?(ids?|uuid|key|no|nr|num|number|index)|id|\.row|u?subjid|mrn|" + "|".join(BARE_NAMES),
     re.IGNORECASE,
 )
 
@@ -110,7 +111,12 @@ def settle_units(censuses: Mapping[str | None, Census], schema: Schema) -> Units
     """The column that was given, or else the candidate whose values repeat most."""
     if schema.unit is not None:
         return next((Units(name, census.units) for name, census in censuses.items()), None)
-    if not (repeating := {name: census for name, census in censuses.items() if census.repeats > 1}):
+    repeating = {
+        name: census
+        for name, census in censuses.items()
+        if census.repeats > 1 and (census.units > 2 or str(name).lower() not in BARE_NAMES)
+    }
+    if not repeating:
         return None
     name, census = max(repeating.items(), key=lambda pair: pair[1].repeats)
     doubt = None

@@ -47,4 +47,4 @@ def find_column(table: Table, name: object, option: str | None) -> str:
                 " That name is in the first row, which was taken for data. If it is a header, put a word in each name."
             )
         problem = f"{data} has no column {quote(name)}. Its columns are {listing(table.columns, 30)}.{guess}"
-    raise InputError("unknown_column", problem, {option: BLANK} if option and matches else None)
+    raise InputError("unknown_column", problem, {option: BLANK} if option and matches else None, column=name)

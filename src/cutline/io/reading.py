@@ -235,11 +235,18 @@ def _unused_sizes(table: Table, schema: Schema) -> list[Notice]:
 
 def load_columns(table: Table | None, schema: Schema) -> Loaded:
     """Load a settled schema's columns from a table, or from one partition of it."""
-    wanted = schema.columns() + [("unit", name) for name in unit_candidates(table.columns if table else (), schema)]
+    candidates = unit_candidates(table.columns if table else (), schema)
+    wanted = schema.columns() + [("unit", name) for name in candidates]
     # A column in two roles is loaded as categories, from which numbers can still be read.
     by_name = [pair for pair in wanted if isinstance(pair[1], str)]
     by_name.sort(key=lambda pair: (pair[0] in CATEGORICAL_ROLES, pair[0] != "unit"))
-    loaded = {} if table is None else load_named(table, {name: role for role, name in by_name})
+    try:
+        loaded = {} if table is None else load_named(table, {name: role for role, name in by_name})
+    except InputError as error:
+        if error.code == "unknown_column" and error.fields.get("column") in candidates:
+            remedy = "It may say which rows share a unit. If the rows are independent, give `unit` as none."
+            raise InputError(error.code, f"{error.message} {remedy}") from None
+        raise
     found, lengths = Loaded([], {}, {}, {}, position_place if table is None else table.place), []
     for role, values in wanted:
         name = values if isinstance(values, str) else None
@@ -251,7 +258,12 @@ def load_columns(table: Table | None, schema: Schema) -> Loaded:
         elif kind == "keys":
             column = found.categories[role] = as_groups(values, from_file=bool(table and table.source))
         elif kind == "ids":
-            column = found.ids[name] = as_ids(values, schema.markers)
+            try:
+                column = found.ids[name] = as_ids(values, schema.markers)
+            except InputError as error:
+                if error.code != "not_one_column" or name not in candidates:
+                    raise
+                column = found.scores[0][1]  # lists name no units
         elif kind == "sizes":
             column = found.sizes[role] = as_numbers(values, context)
         else:

@@ -11,6 +11,7 @@ from cutline.arguments import random_seed, whole_number
 from cutline.data.rows import Origin
 from cutline.data.schema import MaybeLabelled
 from cutline.engine.axis import Array, Axis
+from cutline.errors import InputError
 from cutline.io.reading import LABELLING_COLUMNS, read
 
 if TYPE_CHECKING:
@@ -23,7 +24,9 @@ def plan(score: Any, data: Any, reading: dict[str, Any], budget: Any, seed: Any)
     """The rows in their own order, so that whoever labels them cannot tell the score from the place."""
     import polars as pl
 
-    budget, random = whole_number("budget", budget, 2, 2**62), np.random.default_rng(random_seed(seed))
+    if score is None and data is None:
+        raise InputError("option_needed", "Give the `score` of each row, or a table or file as `data`.")
+    budget, random = whole_number("budget", budget, 2, 10**9), np.random.default_rng(random_seed(seed))
     rows = read(request := MaybeLabelled(False, score, data=data, unit=False, weights=False, **reading))
     keys = Axis(rows.scores.dtype, request.lower_is_positive).keys(rows.scores)
     shuffled = random.permutation(len(keys))  # tied scores fall into strata by chance
