@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 WIDEST_LOOKUP = 1 << 16
+GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Categories(NamedTuple):
@@ -83,17 +84,47 @@ def _two_values(array: NDArray[Any]) -> Categories | None:
 
 
 def _many_values(array: NDArray[Any]) -> Categories:
-    if array.dtype.kind in "iu" and array.min() >= 0 and array.max() < WIDEST_LOOKUP:
-        size = int(array.max()) + 1
-        counts = map_chunks(lambda chunk: np.bincount(array[chunk].astype(np.intp), minlength=size) > 0, len(array))
-        present = np.any(counts, axis=0)
-        lookup = (np.cumsum(present) - 1).astype(np.min_scalar_type(size))
-        codes = array.view(np.int64) if array.dtype == np.uint64 else array
-        return Categories(Categories(codes, []).translate(lookup), np.flatnonzero(present).tolist())
+    if array.dtype.kind in "iu":
+        return _whole_numbers(array)
     distinct = np.unique(np.concatenate(map_chunks(lambda chunk: np.unique(array[chunk]), len(array))))
     codes = np.empty(len(array), np.min_scalar_type(len(distinct)))
     map_chunks(lambda chunk: np.copyto(codes[chunk], distinct.searchsorted(array[chunk]), "unsafe"), len(array))
     return Categories(codes, _plain(distinct.tolist()))
+
+
+def _whole_numbers(array: NDArray[Any]) -> Categories:
+    """Each row's code is looked up in a table: by its value if those lie close together, and otherwise by a hash."""
+    low, high = array.min(), array.max()
+    if (size := int(high) - int(low) + 1) <= max(WIDEST_LOOKUP, len(array) // 4):
+
+        def slots(values: NDArray[Any]) -> NDArray[np.intp]:
+            return np.subtract(values, low, dtype=np.intp, casting="unsafe")
+
+        present = np.zeros(size, np.bool_)
+        map_chunks(lambda chunk: present.put(slots(array[chunk]), True), len(array))
+        distinct = np.add(np.flatnonzero(present), low, dtype=array.dtype, casting="unsafe")
+    else:
+        ordered = np.sort(array)
+        distinct = ordered[np.append(True, ordered[1:] != ordered[:-1])]
+        size = 1 << (bits := min(len(distinct).bit_length() + 3, 24))
+
+        def slots(values: NDArray[Any]) -> NDArray[np.intp]:
+            mixed = np.multiply(values, GOLDEN_RATIO, dtype=np.uint64, casting="unsafe")
+            return ((mixed ^ mixed >> 32) * GOLDEN_RATIO >> 64 - bits).astype(np.intp)
+
+    shared = len(distinct)  # the code in a slot that several values fall into
+    table, own = np.zeros(size, np.min_scalar_type(shared)), slots(distinct)
+    table[own] = np.arange(shared)
+    table[own[table[own] != np.arange(shared)]] = shared
+    codes = np.empty(len(array), table.dtype)
+
+    def fill(chunk: slice) -> None:
+        found = table.take(slots(values := array[chunk]), out=codes[chunk], mode="clip")
+        doubtful = np.flatnonzero(found == shared)
+        found[doubtful] = distinct.searchsorted(values[doubtful])
+
+    map_chunks(fill, len(array))
+    return Categories(codes, distinct.tolist())
 
 
 def _from_objects(values: Sequence[Any], role: str) -> Categories:
@@ -142,6 +173,8 @@ def _from_polars(series: pl.Series, role: str) -> Categories:
             if differs.any() and (series == second).sum() == differs.sum():
                 return Categories(differs.to_numpy(), [series[0], second])
     distinct = series.unique(maintain_order=True)
+    if series.dtype == pl.String and not series.has_nulls():
+        return Categories(joined(series.cast(pl.Enum(distinct)).to_physical()), distinct.to_list())
     codes = series.replace_strict(distinct, pl.int_range(len(distinct), dtype=pl.UInt32, eager=True))
     return Categories(codes.to_numpy(), _plain(distinct.to_list()))
 

@@ -213,7 +213,9 @@ def _is_selective(columns: Loaded, usable: Mask, no_label: Mask, says_positive: 
 
 
 def _is_blank(key: Any, markers: tuple[str, ...]) -> bool:
-    return not key.strip() if type(key) is str and not markers else spelling(key) in ("", *markers)
+    if not markers and type(key) in (str, int):
+        return not str(key).strip()
+    return spelling(key) in ("", *markers)
 
 
 def keep(values: NDArray[Any], kept: Mask | None) -> NDArray[Any]:

@@ -41,6 +41,9 @@ def group_key(value: Any) -> int | str:
 
 def name_groups(values: Iterable[Any]) -> tuple[tuple[Any, ...], tuple[Notice, ...]]:
     """One spelling of each, numbers by size and then the rest by their text, with a warning if any were joined."""
+    values = dict.fromkeys(values)
+    if set(map(type, values)) == {int}:
+        return tuple(sorted(values)), ()
     names: dict[int | str, Any] = {}
     spellings: dict[int | str, set[Any]] = {}
     for name in map(group_name, values):
@@ -58,9 +61,12 @@ def name_groups(values: Iterable[Any]) -> tuple[tuple[Any, ...], tuple[Notice, .
 
 
 def number_groups(by: Categories, names: tuple[Any, ...]) -> NDArray[np.unsignedinteger[Any]]:
+    dtype = np.min_scalar_type(max(len(names) - 1, 0))
+    if tuple(by.values) == names:
+        return by.codes.astype(dtype)
     position = dict(zip(names, range(len(names)), strict=True))
     lookup = list(map(position.get, by.values))
     if None in lookup:  # another spelling
         position = {group_key(name): index for index, name in enumerate(names)}
         lookup = [position.get(group_key(v), 0) if at is None else at for v, at in zip(by.values, lookup, strict=True)]
-    return by.translate(np.array(lookup, np.min_scalar_type(max(len(names) - 1, 0))))
+    return by.translate(np.array(lookup, dtype))

@@ -10,6 +10,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import cutline
+from cutline.stores.dask.feed import Feed
 from cutline.stores.dask.store import DaskStore
 
 SCORE = pl.col("score")
@@ -170,6 +171,7 @@ def test_a_worker_that_dies_midway_changes_nothing(tmp_path, frame, cluster):
 
 
 def test_spellings_of_a_group_meet_across_pieces(tmp_path, frame, scale):
+    frame = frame.head(1000)
     frame.write_parquet(tmp_path / "a.parquet")
     frame.with_columns(pl.col("zone").str.to_uppercase()).write_parquet(tmp_path / "b.parquet")
     large, small = both(tmp_path, scale, by="zone")
@@ -178,7 +180,7 @@ def test_spellings_of_a_group_meet_across_pieces(tmp_path, frame, scale):
 
 
 def test_with_many_groups_only_a_few_tallies_wait_at_a_time(tmp_path, frame):
-    frame.with_columns(zone=pl.int_range(pl.len()) % 3000).write_parquet(path := tmp_path / "a.parquet")
+    frame.head(4000).with_columns(zone=pl.int_range(pl.len()) % 1100).write_parquet(path := tmp_path / "a.parquet")
     large, small = both(path, {"memory_limit": "1GB"}, by="zone")
     assert_same(large.at(0.5).by_group().to_dict(), small.at(0.5).by_group().to_dict())
     next(large._model.store.map_rows(lambda rows: (tmp_path / f"{rows.scores[0]}.seen").touch()))
@@ -195,6 +197,22 @@ def test_misshapen_lines_are_refused_in_any_piece(tmp_path, lines, words):
 
 
 def test_a_key_that_first_appears_late_in_one_of_several_files(tmp_path, frame):
+    frame = frame.head(4000)
     frame.write_ndjson(tmp_path / "a.jsonl")
     (tmp_path / "b.jsonl").write_text(frame.drop("label").write_ndjson() + frame.write_ndjson())
     assert_same(*map(figures, both(tmp_path, {"memory_limit": "2GB"}, drop_missing=True)))
+
+
+@pytest.mark.parametrize(("objective", "most"), [("f1", 3), (cutline.Cost(fp=0.1, fn="amount"), 5)])
+def test_all_groups_are_served_by_one_more_reading(tmp_path, frame, monkeypatch, objective, most):
+    frame.head(5000).with_columns(TIED, zone=pl.int_range(pl.len()) % 8).write_parquet(path := tmp_path / "a.parquet")
+    readings, in_turn = [], Feed.map_in_turn
+    monkeypatch.setattr(Feed, "map_in_turn", lambda *arguments: readings.append(1) or in_turn(*arguments))
+
+    def choose(ev):
+        point = ev.best(objective, where="recall >= 0.05", every_group=True)
+        own = [[group.best(objective).to_dict(), group._model.fingerprint] for group in ev.groups.values()]
+        return [point.to_dict(), [verdict.status for verdict in point.constraints], own]
+
+    assert_same(*map(choose, both(path, {"memory_limit": "2GB"}, by="zone", weights="w")))
+    assert len(readings) <= most

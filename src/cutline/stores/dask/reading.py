@@ -69,7 +69,7 @@ class Partition(Arrays):
         return f"position {position:,} of partition {self.number}"
 
 
-def _read(orders: Orders, number: int, piece: Any) -> tuple[Rows, Findings, list[Any], Spreads]:
+def read_piece(orders: Orders, number: int, piece: Any) -> tuple[Rows, Findings, list[Any], Spreads]:
     schema = orders.schema
     table = piece.open() if isinstance(piece, Piece) else Partition(piece, number, schema.markers)
     sifted = sift(load_columns(table, schema), schema)
@@ -86,7 +86,12 @@ def _read(orders: Orders, number: int, piece: Any) -> tuple[Rows, Findings, list
 
 
 def sort_piece(orders: Orders, file: SpillFile | None, number: int, piece: Any) -> Run:
-    rows, findings, group_values, spreads = _read(orders, number, piece)
+    return sort_run(orders, file, *read_piece(orders, number, piece))
+
+
+def sort_run(
+    orders: Orders, file: SpillFile | None, rows: Rows, findings: Findings, group_values: list[Any], spreads: Spreads
+) -> Run:
     amounts = {measure: rows.others.numbers(column) for measure, column in orders.amounts.items()}
     axis = Axis(rows.scores.dtype, orders.schema.lower_is_positive)
     block = collapse_ties(sort_rows(rows, axis, measure_columns(rows, amounts)))
@@ -100,6 +105,9 @@ def group_values_of(run: Run) -> list[Any]:
 
 
 def map_piece(orders: Orders, function: Callable[[Rows], Any], number: int, piece: Any) -> list[Any]:
-    rows = _read(orders, number, piece)[0]
+    return in_parts(function, read_piece(orders, number, piece)[0])
+
+
+def in_parts(function: Callable[[Rows], Any], rows: Rows) -> list[Any]:
     every, step = range(len(rows.scores)), max(ROWS_AT_ONCE, 16 * len(rows.group_names))
     return [function(rows.take(every[start : start + step])) for start in every[::step]]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import compress, groupby
@@ -26,9 +27,10 @@ from cutline.io.table import Table
 from cutline.progress import track
 from cutline.stores.dask import shuffle
 from cutline.stores.dask.feed import Feed
+from cutline.stores.dask.grouping import Grouped, Groups, NotHeld
 from cutline.stores.dask.reading import Digest, Orders, Run, group_values_of, map_piece, sort_piece
 from cutline.stores.dask.spill import Local, SpillFile, loaded
-from cutline.stores.dask.workers import Workers, call, find_workers
+from cutline.stores.dask.workers import call, find_workers
 from cutline.threads import run_all
 
 Result = TypeVar("Result")
@@ -39,13 +41,17 @@ MANY_GROUPS = 1000
 class Runs:
     """Every piece of a feed, sorted."""
 
-    def __init__(self, feed: Feed, orders: Orders) -> None:
-        workers = feed.workers
+    def __init__(self, feed: Feed, orders: Orders, grouped: Grouped | None = None) -> None:
+        workers = self.workers = grouped.workers if grouped else feed.workers
         self.file = workers.spill_file()
-        self.futures = feed.map(partial(sort_piece, orders, self.file), orders)
+        if grouped is None:
+            self.futures = feed.map(partial(sort_piece, orders, self.file), orders)
+        else:
+            self.futures = grouped.runs(orders, self.file)
         self.digests: list[Digest] = workers.gather(workers.submit(attrgetter("digest"), self.futures), "Reading")
 
-    def group_values(self, workers: Workers) -> Iterator[Any]:
+    def group_values(self) -> Iterator[Any]:
+        workers = self.workers
         for future in track(self.futures, "Grouping", len(self.futures)):
             yield from workers.gather(workers.submit(group_values_of, [future]), "Grouping")[0]
 
@@ -79,7 +85,7 @@ def _start(feed: Feed, schema: Schema, found: list[str]) -> DaskStore:
         judge(merged(digest.spreads for digest in runs.digests), orders.suspects, schema, origin, found)
 
     types = {digest.score_type for digest in runs.digests if digest.findings.kept}
-    names, warnings = name_groups(runs.group_values(feed.workers) if schema.name_of("by") else ())
+    names, warnings = name_groups(runs.group_values() if schema.name_of("by") else ())
     origin.warnings += warnings
     groups = Local(names) if feed.workers.is_embedded else names
     orders = replace(orders, score_type=np.result_type(*types), groups=groups, suspects=None)
@@ -103,19 +109,24 @@ def _require_name(column: Any, role: str) -> None:
 class DaskStore:
     scored = None
 
-    def __init__(self, feed: Feed, orders: Orders, origin: Origin, runs: Runs | None = None) -> None:
+    def __init__(
+        self, feed: Feed, orders: Orders, origin: Origin, runs: Runs | None = None, groups: Groups | None = None
+    ) -> None:
         assert orders.score_type is not None
         self.origin, self.axis = origin, Axis(orders.score_type, orders.schema.lower_is_positive)
         self.weighted, self.counted = bool(orders.schema.name_of("weights")), orders.schema.counts is not None
         self.group_names = orders.group_names if orders.group is None else ()
         self._feed, self._orders, self._workers = feed, orders, feed.workers
         self._carrying: dict[frozenset[tuple[str, str]], DaskStore] = {}
-        self._ranges, self._edges = self._shuffle(runs or Runs(feed, orders))
+        self._groups, self._subsets = groups or Groups(feed, orders), dict[int, DaskStore]()
+        self._grouped = None if orders.group is None else self._groups.carrying(orders.amounts)
+        self._ranges, self._edges = self._shuffle(runs or Runs(feed, orders, self._grouped))
         self._places = [(number, block) for number, edges in enumerate(self._edges) for block in range(len(edges) - 1)]
         self.size = len(self._places)
 
     def _shuffle(self, runs: Runs) -> tuple[list[Any], list[Array]]:
-        workers, file = self._workers, self._workers.spill_file()
+        # Groups share one file, or a thousand of them would use up the process's file handles.
+        workers, file = runs.workers, self._grouped.file if self._grouped else runs.workers.spill_file()
         filled = [future for future, digest in zip(runs.futures, runs.digests, strict=True) if len(digest.keys)]
         pivots = shuffle.choose_pivots([digest.keys for digest in runs.digests if len(digest.keys)])
         edges = workers.gather(workers.submit(partial(_find_edges, pivots), filled), "Cutting")
@@ -148,6 +159,10 @@ class DaskStore:
         return [result for batch in results for result in batch]
 
     def map_rows(self, function: Callable[[Rows], Result]) -> Iterator[Result]:
+        if self._grouped is not None and self._orders.group is not None:
+            with suppress(NotHeld):
+                yield from self._grouped.map_rows(self._orders.group, function)
+                return
         # With units or many groups a result is long, so only a few may wait at a time.
         size = self._workers.threads if len(self.group_names) > MANY_GROUPS or self.origin.units else None
         for futures in self._feed.map_in_turn(partial(map_piece, self._orders, function), self._orders, size):
@@ -161,11 +176,15 @@ class DaskStore:
             _require_name(column, "the cost")
         named = {measure: find_column(self._feed.table, column, None) for measure, column in amounts.items()}
         if (key := frozenset(named.items())) not in self._carrying:
-            self._carrying = {key: DaskStore(self._feed, replace(self._orders, amounts=named), self.origin)}
+            orders = replace(self._orders, amounts=named)
+            self._carrying = {key: DaskStore(self._feed, orders, self.origin, groups=self._groups)}
         return self._carrying[key]
 
     def subset(self, group: int) -> DaskStore:
-        return DaskStore(self._feed, replace(self._orders, group=group, amounts={}), self.origin)
+        if group not in self._subsets:
+            orders = replace(self._orders, group=group, amounts={})
+            self._subsets[group] = DaskStore(self._feed, orders, self.origin, groups=self._groups)
+        return self._subsets[group]
 
     def in_memory(self, purpose: str) -> NoReturn:
         raise InputError(

@@ -85,6 +85,19 @@ class Workers:
                 raise
 
 
+class InPlace(Workers):
+    """Does an embedded cluster's tasks in the caller's thread. A result stands for its own future."""
+
+    def __init__(self, workers: Workers) -> None:
+        vars(self).update(vars(workers))
+
+    def submit(self, function: Callable[..., Any], *columns: Sequence[Any]) -> list[Any]:
+        return list(map(function, *columns))
+
+    def gather(self, futures: Sequence[Any], description: str) -> list[Any]:
+        return list(futures)
+
+
 class Interrupted(Exception):
     """Ctrl-C, on its way from a task to the client."""
 
