@@ -71,21 +71,21 @@ def test_a_refused_upload_says_why_and_leaves_no_file(client, folder, content, m
 
 @pytest.mark.parametrize("name", ["../up.csv", "a\\b\x00.csv", "..", "scores [1]*.csv", "é" * 300 + ".csv"])
 def test_any_file_name_stays_in_its_own_folder(client, folder, name):
-    assert upload(client, CSV, name).json()["score"] == "score"
+    assert upload(client, CSV, name).json()["options"]["score"] == "score"
     assert [len(path.relative_to(folder).parts) for path in folder.rglob("*") if path.is_file()] == [2]
 
 
 def test_uploads_are_bounded(client, folder):
-    keys = [upload(client, CSV).json()["upload"] for _ in range(KEPT + 1)]
+    keys = [upload(client, CSV).json()["file"] for _ in range(KEPT + 1)]
     assert len(list(folder.iterdir())) == KEPT
-    assert "Open it again" in client.post("/api/open", json={"upload": keys[0], "options": {}}).text
-    client.post("/api/discard", json={"upload": keys[1]})
+    assert "Open it again" in client.post("/api/open", json={"file": keys[0], "options": {}}).text
+    client.post("/api/discard", json={"file": keys[1]})
     assert len(list(folder.iterdir())) == KEPT - 1
 
 
 def test_an_opened_file_goes_by_its_own_name(client):
     options = {"label": "label", "score": "score"}
-    query = client.post("/api/open", json={"upload": upload(client, CSV).json()["upload"], "options": options}).json()
+    query = client.post("/api/open", json={"file": upload(client, CSV).json()["file"], "options": options}).json()
     recipes = {
         recipe["label"]: recipe["text"] for recipe in client.post("/api/view", json=query).json()["point"]["recipes"]
     }

@@ -114,7 +114,7 @@ def test_a_long_name_of_an_upload_is_the_one_in_the_command():
     name = "scores " * 20 + "of march.csv"
     with closing(Workspace()) as workspace:
         key = asyncio.run(workspace.uploads.receive(name, chunks()))
-        query = ask(workspace, "open", upload=key, options={"label": "label", "score": "score", "by": ""})
+        query = ask(workspace, "open", file=key, options={"label": "label", "score": "score", "by": ""})
         recipes = {each["label"]: each["text"] for each in ask(workspace, "view", **query)["point"]["recipes"]}
     assert shlex.split(recipes["Command"])[2] == name
 

@@ -51,8 +51,7 @@ function renderWidget({ model, el }: { model: Model; el: HTMLElement }): () => v
   const themes = new MutationObserver(followTheme);
   themes.observe(document.body, { attributeFilter: ["data-jp-theme-light"] });
   followTheme();
-  const opened = mount(root, notebookHost(model));
-  model.on("msg:custom", async ({ threshold }) => threshold && (await opened)?.type(threshold));
+  mount(root, notebookHost(model));
   return () => themes.disconnect();
 }
 

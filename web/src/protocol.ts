@@ -4,10 +4,23 @@ export type Maybe = number | null;
 export type Cell = "fn" | "fp" | "tn" | "tp";
 export type AxisKind = "linear" | "log" | "logit";
 
+/** `total` counts the data's own rows, whatever each stands for. */
 export interface Cases {
   columns: string[];
+  more_columns: number;
   rows: string[][];
   total: number;
+}
+
+/** `values` is for columns with few distinct ones, and `positives` for those whose positive class is clear. */
+export interface FirstLook {
+  columns: string[];
+  file: string;
+  options: Record<string, string | boolean | string[]>;
+  positives: Record<string, string>;
+  rows: string[][];
+  sheets: string[];
+  values: Record<string, string[]>;
 }
 
 export interface Fact {
@@ -93,25 +106,12 @@ export interface Goal {
   every_group: boolean;
 }
 
-/** With `search`, the goal picks the threshold, and `threshold` is shown only if none meets the constraints. */
+/** With `search` the goal picks the threshold. If it cannot, `threshold` is shown, or best F1 if that is empty. */
 export interface Query {
   source: Source;
   goal: Goal;
   threshold: string;
   search: boolean;
-}
-
-/** `values` is for columns with few distinct ones, and `positives` for those whose positive class is clear. */
-export interface FirstLook {
-  columns: string[];
-  label: string | null;
-  positives: Record<string, string>;
-  rows: string[][];
-  score: string | null;
-  sheet: string | null;
-  sheets: string[];
-  upload: string;
-  values: Record<string, string[]>;
 }
 
 /** Only a hint or a warning names options, which a view must spell. */
@@ -217,9 +217,12 @@ export interface PointView {
   why: string;
 }
 
+/** `scale` says what the counts are counts of. With `can_reopen`, other columns can be picked. */
 export interface Data {
   base_rate: number;
   by: string | null;
+  can_reopen: boolean;
+  is_counted: boolean;
   lower_is_positive: boolean;
   models: string[];
   name: string;
@@ -227,6 +230,7 @@ export interface Data {
   notes: string[];
   positive: string;
   rows: number;
+  scale: string;
   score: string;
   warnings: string[];
 }
@@ -266,6 +270,7 @@ export interface View {
 export interface Views {
   cases: Cases;
   cases_file: string;
+  columns: FirstLook;
   decision_file: string;
   diagnostics: Diagnostics;
   discard: null;

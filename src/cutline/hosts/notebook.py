@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 import anywidget
+import msgspec
 import traitlets
 from msgspec.structs import replace
 
@@ -44,17 +45,22 @@ class Explorer(anywidget.AnyWidget):
         threshold = number("threshold", proposal["value"])
         if threshold != self._point.threshold:
             self._follow_quietly(replace(self._workspace.opening, threshold=repr(threshold), search=False))
-            self.send({"threshold": repr(threshold)})
+            self._tell_views(None)
         return threshold
 
     def _receive(self, _widget: object, message: dict[str, Any], _buffers: object) -> None:
         if "settled" in message:
-            return self._follow(understood(message["settled"], Query))
+            self._follow(understood(message["settled"], Query))
+            return self._tell_views(message["display"])
         try:
             reply = {"answer": self._workspace.answer(message["view"], message["parameters"])}
         except Exception as error:  # the page would otherwise wait for ever
             reply = {"error": for_the_page(error)}
         return self.send({"id": message["id"], **reply})
+
+    def _tell_views(self, but: str | None) -> None:
+        """A widget may be displayed more than once, and each display shows the one query."""
+        self.send({"follow": msgspec.to_builtins(self._workspace.opening), "but": but})
 
     def _follow(self, query: Query) -> None:
         self._follow_quietly(query)

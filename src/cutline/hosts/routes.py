@@ -45,7 +45,7 @@ def create_app(workspace: Workspace, token: str) -> Starlette:
     async def upload(request: Request) -> Response:
         key = await workspace.uploads.receive(request.query_params.get("name", ""), request.stream())
         try:
-            return await answer("preview", {"upload": key, "options": {}})
+            return await answer("preview", {"file": key, "options": {}})
         except BaseException:
             workspace.uploads.discard(key)
             raise

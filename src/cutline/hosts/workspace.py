@@ -4,21 +4,22 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any
 
+from msgspec.structs import replace
+
 from cutline.errors import InputError
-from cutline.hosts.datasets import GIVEN, Datasets
+from cutline.hosts.datasets import GIVEN, Datasets, file_of
 from cutline.hosts.uploads import Uploads
 from cutline.io.finding.previews import preview
 from cutline.page.panels import diagnostics_view, groups_view, models_view
 from cutline.page.point import Shown, point_view, validation_view
 from cutline.page.protocol import FirstLook, Outlook, Query, Simulation, Source, View
-from cutline.page.query import read_choices, source_of, understood, write_query
+from cutline.page.query import source_of, understood, write_query
 from cutline.page.report import render
 from cutline.page.rows import cases_csv, cases_view, preview_view
 from cutline.page.scene import scene
 from cutline.page.start import encode, start_view
 from cutline.policy.choice import Choice
 from cutline.results.model import Model
-from cutline.results.point import choose
 from cutline.results.recording import record
 
 Asked = Mapping[str, Any]
@@ -44,8 +45,9 @@ class Workspace:
             "decision_file": lambda asked: record(self._decided(asked).point).to_json(),
             "report_file": lambda asked: render(self._decided(asked)),
             "preview": self._preview,
+            "columns": self._columns,
             "open": self._open,
-            "discard": lambda asked: self.uploads.discard(asked["upload"]),
+            "discard": lambda asked: self.uploads.discard(asked["file"]),
         }
 
     def answer(self, view: str, asked: Any) -> str:
@@ -67,15 +69,11 @@ class Workspace:
 
     def _decided(self, query: Asked) -> Shown:
         if (shown := self.shown(query)).infeasible:
-            message = "No threshold meets this goal, so there is no decision to save. Loosen it, or drag the line."
-            raise InputError("no_decision", message)
+            raise InputError("no_decision", f"There is no decision to save. {shown.infeasible}")
         return shown
 
     def _choose(self, query: Query) -> Shown:
-        (goal, by_hand), model = read_choices(query), self._datasets.model(query.source)
-        if query.search:
-            return Shown.searching(model, goal, by_hand, query.source.simulation)
-        return Shown(choose(model, by_hand), goal, query.source.simulation)
+        return Shown.of(self._datasets.model(query.source), query)
 
     def _view(self, asked: Asked) -> View:
         shown = self.shown(asked)
@@ -88,10 +86,26 @@ class Workspace:
         return validation_view(point, asked.get("insist") or point.is_quick_to_validate)
 
     def _preview(self, asked: Asked) -> FirstLook:
-        found = preview(str(self.uploads.path(asked["upload"])), sheet=asked["options"].get("sheet") or None)
-        return preview_view(found, asked["upload"])
+        found = preview(self._datasets.data(asked["file"]), sheet=asked["options"].get("sheet") or None)
+        return preview_view(found, asked["file"])
+
+    def _columns(self, asked: Asked) -> FirstLook:
+        """The first look again, with the options of the data on screen."""
+        source = understood(asked["source"], Source)
+        model, file = self._datasets.model(source), file_of(source.dataset)
+        schema = model.origin.schema
+        return preview_view(preview(self._datasets.data(file), sheet=schema.sheet, missing=schema.missing), file, model)
 
     def _open(self, asked: Asked) -> Query:
-        self._datasets.open(asked["upload"], asked["options"])
+        """With the `query` on screen, its goal is kept, and so is its threshold for as long as that means the same."""
+        before = asked.get("query") and understood(asked["query"], Query)
+        old = before and self._datasets.model(before.source)
+        dataset = self._datasets.open(asked["file"], asked["options"])
         self._recent.cache_clear()
-        return write_query(Source(None, asked["upload"]), Choice())
+        if not (before and old):
+            return write_query(Source(None, dataset), Choice())
+        source = replace(before.source, dataset=dataset, model=0)
+        new = self._datasets.model(source)
+        goal = replace(before.goal, every_group=before.goal.every_group and bool(new.store.group_names))
+        is_alike = (new.origin.score, new.axis.lower_is_positive) == (old.origin.score, old.axis.lower_is_positive)
+        return replace(before, source=source, goal=goal, **{} if is_alike else {"threshold": "", "search": True})

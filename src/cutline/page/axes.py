@@ -11,6 +11,7 @@ import numpy as np
 from cutline.engine.axis import Array, Number
 from cutline.engine.outline import distinct_keys
 from cutline.page.protocol import AxisKind, Histogram
+from cutline.page.stops import shown_cells
 from cutline.results.model import Model
 
 MOST_STEPS = 1500
@@ -108,5 +109,6 @@ def _logit_axis(low: float, high: float, bins: int) -> tuple[list[float], list[f
 def _count(model: Model, edges: list[float], ticks: list[float]) -> Histogram:
     """The first and last bins also take any score beyond them, so that every row is drawn."""
     sweep = model.sweep([-math.inf, *edges[1:-1], math.inf])
-    positives, negatives = (np.abs(np.diff(flagged)).tolist() for flagged in (sweep.tp, sweep.fp))
+    cells = shown_cells(sweep)
+    positives, negatives = (np.abs(np.diff(cells[flagged])).tolist() for flagged in ("tp", "fp"))
     return {"edges": edges, "ticks": ticks, "positives": positives, "negatives": negatives}

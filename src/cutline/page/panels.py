@@ -1,5 +1,7 @@
 """What opens on request: groups, other models, and the score as a probability."""
 
+import math
+from collections.abc import Callable
 from typing import get_args
 
 from cutline.engine.metrics import METRICS
@@ -8,7 +10,8 @@ from cutline.page.protocol import Cell, Diagnostics, GroupRow, Groups, ModelRow,
 from cutline.page.scene import area, model_name
 from cutline.present.blocks import facts
 from cutline.present.findings import p_value
-from cutline.present.numbers import in_a_sentence, percent, plain
+from cutline.present.numbers import count, in_a_sentence, percent, plain
+from cutline.present.scale import day_factor, model_scale
 from cutline.present.sections import whole_score
 from cutline.present.spelling import as_controls, for_the_page
 from cutline.present.summary import MOST_GROUPS, diagnose
@@ -21,11 +24,12 @@ LONGEST_NAME = 200
 
 def groups_view(point: Point, text: str) -> Groups:
     found = point.by_group().to_dict(MOST_GROUPS)
+    factor = _day_factor(point)
     rows: list[GroupRow] = [
         {
             "name": str(group["name"])[:LONGEST_NAME],
             "rows": group["rows"],
-            "counts": {cell: group[cell] for cell in get_args(Cell)},
+            "counts": {cell: group[cell] * factor for cell in get_args(Cell)},
             "rates": {
                 name: {"value": group[name]} | ends for name, ends in group["intervals"].items() if name in METRICS
             },
@@ -48,17 +52,21 @@ def models_view(point: Point, match: str) -> Models:
     return {"rows": list(map(row, point.model.peers))}
 
 
-def diagnostics_view(model: Model) -> Diagnostics:
+def diagnostics_view(model: Model, spell: Callable[[str], str] = as_controls) -> Diagnostics:
     found = diagnose(model)
     bins, curve = found["calibration"]["bins"] if found["calibration"] else (), found["decision_curve"] or ()
     return {
         "figures": facts(whole_score(found)),
-        "reason": found["not_a_probability"] and as_controls(found["not_a_probability"]),
+        "reason": found["not_a_probability"] and spell(found["not_a_probability"]),
         "reliability": [
             {"score": b["mean_score"], "rate": b["positive_rate"], "low": b["low"], "high": b["high"]} for b in bins
         ],
         "benefit": [{"risk": row["threshold"], "model": row["net_benefit"], "all": row["flag_all"]} for row in curve],
     }
+
+
+def _day_factor(point: Point) -> float:
+    return day_factor(point.model.population.volume, point.counts.to_dict())
 
 
 def _difference(model: Model, shown: Model) -> str:
@@ -72,6 +80,8 @@ def _difference(model: Model, shown: Model) -> str:
 
 def _outcome(point: Point) -> str:
     precision, recall = (percent(point.metric(name)) for name in ("precision", "recall"))
+    if math.isinf(point.threshold) and not point.metric("flag_rate"):
+        return "Nothing is flagged."
     return f"At {point.threshold_text}: precision {precision}, recall {recall}."
 
 
@@ -83,7 +93,16 @@ def _swap(model: Model, old: Point, match: str) -> str:
         swaps = compare_points(new, old).swaps
     except InputError as error:
         return f"{said} {for_the_page(error)}"
+    # Swaps are counted as rows. Without weights they carry over to the scale of the matrix.
+    is_weighted = model.design.weighted
+    positive = 1 if is_weighted else _day_factor(old)
+    negative = 1 if is_weighted else positive * model.population.negative_scale
+
+    def moved(positives: int, negatives: int) -> str:
+        return f"{count(positives * positive)} positive, {count(negatives * negative)} negative"
+
     return (
-        f"{said} Newly flagged: {swaps.positives_only_first:,} positive, {swaps.negatives_only_first:,} negative. "
-        f"No longer flagged: {swaps.positives_only_second:,} positive, {swaps.negatives_only_second:,} negative."
+        f"{said} Newly flagged: {moved(swaps.positives_only_first, swaps.negatives_only_first)}. "
+        f"No longer flagged: {moved(swaps.positives_only_second, swaps.negatives_only_second)}. "
+        + ("Counts are rows, whatever their weights." if is_weighted else model_scale(model))
     )

@@ -2,14 +2,18 @@
 
 import shlex
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from msgspec.structs import asdict
 
-from cutline.errors import Infeasible
+from cutline.arguments import read_number
+from cutline.errors import Infeasible, InputError
 from cutline.inference.choosing.search import qualifying_ranges
-from cutline.page.protocol import Outlook, PointView, Simulation
+from cutline.page.protocol import Outlook, PointView, Query, Simulation
+from cutline.page.query import read_goal
 from cutline.page.stops import measured_names, pack, stop_columns, texts_as_given
 from cutline.policy.choice import Choice
 from cutline.policy.ranges import Range
@@ -26,19 +30,38 @@ MOST_BANDS = 60
 RULE_TITLES = {"python": "Rule in Python", "sql": "Rule in SQL", "sklearn": "Rule in scikit-learn"}
 
 
-class Shown(NamedTuple):
+@dataclass(frozen=True)
+class Shown:
     point: Point
     goal: Choice  # its constraints are shaded, even while the threshold is set by hand
     simulation: Simulation | None = None
     infeasible: str | None = None
 
     @classmethod
-    def searching(cls, model: Model, goal: Choice, fallback: Choice, simulation: Simulation | None) -> "Shown":
-        """The goal's threshold or, if no threshold meets it, the reason and `fallback`."""
+    def of(cls, model: Model, query: Query) -> "Shown":
+        """A goal that cannot be met, or cannot be used, leaves the line where it is, so that it can be mended."""
+        simulation, typed = query.source.simulation, query.threshold or (None if query.search else "")
+        threshold = None if typed is None else read_number(typed, "The threshold")
+
+        def by_hand(goal: Choice) -> Point:
+            at = choose(model, Choice()).threshold if threshold is None else threshold
+            return choose(model, Choice(at, goal.cost, goal.where, every_group=goal.every_group))
+
         try:
-            return cls(choose(model, goal), goal, simulation)
-        except Infeasible as error:
-            return cls(choose(model, fallback), goal, simulation, for_the_page(error))
+            goal = read_goal(query.goal)
+            model.priced(goal.cost)
+            try:
+                shown = cls(choose(model, goal) if query.search else by_hand(goal), goal, simulation)
+            except Infeasible as error:
+                shown = cls(by_hand(goal), goal, simulation, for_the_page(error))
+            _ = shown.shaded  # a fault in the constraints shows here, if no search has met it
+            return shown
+        except InputError as error:
+            return cls(by_hand(Choice()), Choice(), simulation, for_the_page(error))
+
+    @cached_property
+    def shaded(self) -> list[tuple[float, float]] | None:
+        return _bands(qualifying_ranges(self.point.model, self.goal)) if self.goal.where else None
 
     @property
     def text(self) -> str:
@@ -56,11 +79,11 @@ def point_view(shown: Shown, text: str, verb: str = "eval", **options: Any) -> P
         "searched": point.choice.searched,
         "infeasible": shown.infeasible,
         "rule": prose.rule(summary, typeset=True),
-        "why": "The line stays where it was." if shown.infeasible else prose.why(summary),
+        "why": "This goal has not placed the line." if shown.infeasible else prose.why(summary),
         "equivalent": prose.equivalent(summary),
         "methods": {name: found.method for name, found in intervals.items()},
         "constraints": prose.statuses(summary),
-        "qualifying": _bands(qualifying_ranges(model, shown.goal)) if shown.goal.where else None,
+        "qualifying": shown.shaded,
         "near_best": _bands([point.near_best])[0] if point.choice.cost and point.near_best else None,
         "money": list(filter(None, [prose.money(summary), prose.near_best(summary)])),
         "warnings": list(map(as_controls, prose.warnings({"warnings": point.warnings}))),

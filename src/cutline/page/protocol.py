@@ -50,7 +50,7 @@ class Goal(Struct, frozen=True):
 
 
 class Query(Struct, frozen=True):
-    """With `search`, the goal picks the threshold, and `threshold` is shown only if none meets the constraints."""
+    """With `search` the goal picks the threshold. If it cannot, `threshold` is shown, or best F1 if that is empty."""
 
     source: Source
     goal: Goal
@@ -112,6 +112,8 @@ class Histogram(TypedDict):
 
 
 class Data(TypedDict):
+    """`scale` says what the counts are counts of. With `can_reopen`, other columns can be picked."""
+
     name: str
     score: str
     positive: str
@@ -120,6 +122,9 @@ class Data(TypedDict):
     base_rate: float
     notes: list[str]
     warnings: list[str]
+    scale: str
+    is_counted: bool
+    can_reopen: bool
     lower_is_positive: bool
     by: str | None
     models: list[str]
@@ -207,21 +212,22 @@ class Diagnostics(TypedDict):
 
 
 class Cases(TypedDict):
+    """`total` counts the data's own rows, whatever each stands for."""
+
     columns: list[str]
     rows: list[list[str]]
     total: int
+    more_columns: int
 
 
 class FirstLook(TypedDict):
     """`values` is for columns with few distinct ones, and `positives` for those whose positive class is clear."""
 
-    upload: str
+    file: str
+    options: dict[str, str | bool | list[str]]
     columns: list[str]
     rows: list[list[str]]
     sheets: list[str]
-    sheet: str | None
-    label: str | None
-    score: str | None
     values: dict[str, list[str]]
     positives: dict[str, str]
 
@@ -245,6 +251,7 @@ class Views(TypedDict):
     decision_file: str
     report_file: str
     preview: FirstLook
+    columns: FirstLook
     open: Query
     discard: None
     sign_off: SignOff

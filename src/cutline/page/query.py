@@ -4,7 +4,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from cutline.arguments import read_number, read_option, write_number
+from cutline.arguments import read_option, write_number
 from cutline.errors import InputError
 from cutline.page.protocol import Costs, Goal, Limit, Query, Source
 from cutline.policy.choice import Choice
@@ -28,14 +28,12 @@ def read_population(source: Source) -> Population:
     return Population.given(read_option("prevalence", source.prevalence), read_option("volume", source.volume))
 
 
-def read_choices(query: Query) -> tuple[Choice, Choice]:
-    """The goal, and the threshold on screen judged against that goal's costs and constraints."""
-    goal, cost = query.goal, None
+def read_goal(goal: Goal) -> Choice:
+    cost = None
     if goal.objective == "cost":
         cost = Cost(**{cell: read_price(cell, getattr(goal.costs, cell)) for cell in PRICED_CELLS})
     where = [f"{limit.metric} {limit.operator} {limit.bound}" for limit in goal.where]
-    searched = Choice(None, cost or goal.objective, where, goal.guarantee, goal.every_group)
-    return searched, Choice(read_number(query.threshold, "The threshold"), cost, where, every_group=goal.every_group)
+    return Choice(None, cost or goal.objective, where, goal.guarantee, goal.every_group)
 
 
 def write_query(source: Source, choice: Choice) -> Query:
@@ -43,7 +41,7 @@ def write_query(source: Source, choice: Choice) -> Query:
     objective = "cost" if choice.cost else choice.objective if isinstance(choice.objective, str) else "f1"
     costs = Costs(**{cell: _text(price) for cell, price in choice.cost.to_dict().items()}) if choice.cost else Costs()
     where = tuple(Limit(c.metric.name, c.operator, c.limit_text) for c in choice.where)
-    threshold = "inf" if choice.threshold is None else write_number(choice.threshold)
+    threshold = "" if choice.threshold is None else write_number(choice.threshold)
     return Query(
         source, Goal(objective, costs, where, choice.guarantee, choice.every_group), threshold, choice.searched
     )

@@ -14,19 +14,21 @@ from cutline.page.scene import scene
 from cutline.page.shell import document
 from cutline.page.start import encode, start_view
 from cutline.present import prose
-from cutline.present.blocks import Code, Text, picked, section
+from cutline.present.blocks import Code, Section, Text, picked, section
 from cutline.present.code import replay
 from cutline.present.layouts.markdown import as_markdown
+from cutline.present.rivals import better_rival
 from cutline.present.sections import about_decision
 from cutline.present.spelling import as_flags
-from cutline.present.summary import for_signing
+from cutline.present.summary import Summary, for_signing
 from cutline.results.model import Model
 from cutline.results.point import Point
 
 POINTS = 800  # observed scores to stop at, beside up to 1,500 round ones; this bounds the file's size
 ROWS_PER_CELL = 10
-IN_HTML = "decision classes constraints warnings matrix metrics outlook assumptions provenance methods"
-IN_MARKDOWN = "decision classes constraints warnings matrix metrics areas outlook assumptions test groups models"
+BYTES_PER_CELL = 12_000
+IN_HTML = "decision rival classes constraints warnings matrix metrics outlook assumptions provenance methods signed"
+IN_MARKDOWN = "decision rival classes constraints warnings matrix metrics areas outlook assumptions test groups models"
 
 
 def is_markdown(path: PathLike) -> bool:
@@ -47,9 +49,15 @@ def write_report(point: Point, path: PathLike, validate: bool | None, test: Mode
         file.write(text.encode(errors="replace"))
 
 
+def _sections(point: Point, summary: Summary) -> list[Section]:
+    data = f"{summary['source'] or 'Your data'}, {summary['rows']:,} rows, fingerprint {summary['fingerprint']}"
+    signed = section("signed", None, f"It rests on: {data}.")
+    return [*about_decision(summary), section("rival", None, better_rival(point.model)), signed]
+
+
 def _markdown(point: Point, validate: bool | None, test: Model | None) -> str:
     again = replay.command(point, "eval", True, test=test and replay.paths_of(test, True))
-    sections = picked(about_decision(for_signing(point, validate, test)), f"{IN_MARKDOWN} provenance methods")
+    sections = picked(_sections(point, for_signing(point, validate, test)), f"{IN_MARKDOWN} provenance methods")
     return as_markdown([*sections, section("replay", "Reproduce", Code(again or replay.python_call(point, True)))])
 
 
@@ -57,11 +65,12 @@ def render(shown: Shown, validate: bool | None = None, test: Model | None = None
     """`test` holds rows that were kept out of the choice. Only with `include_rows` does the report hold any rows."""
     point, model = shown.point, shown.point.model
     summary = for_signing(point, validate, test) | ({"source": "Simulated scores"} if shown.simulation else {})
-    sections = picked(about_decision(summary), IN_HTML)
+    sections = picked(_sections(point, summary), IN_HTML)
     for block in (block for each in sections for block in each.blocks):
         if isinstance(block, Text) and block.tone == "warning":  # a report has no controls to name
             block.text = as_flags(block.text)
-    cases = {cell: cases_view(point, cell, True, ROWS_PER_CELL) for cell in get_args(Cell)} if include_rows else None
+    cells = get_args(Cell) if include_rows else ()
+    cases = {cell: cases_view(point, cell, True, ROWS_PER_CELL, BYTES_PER_CELL) for cell in cells} or None
     options = {"test": test and replay.paths_of(test, True), "validate": bool(validate), "include_rows": include_rows}
     views = {
         "start": start_view(write_query(source_of(model, "report"), point.choice)),
@@ -72,7 +81,7 @@ def render(shown: Shown, validate: bool | None = None, test: Model | None = None
         "validation": validation_view(point, summary["validation"] is not None),
         "groups": groups_view(point, point.threshold_text) if summary["groups"] else None,
         "models": models_view(point, "flag_rate"),
-        "diagnostics": diagnostics_view(model),
+        "diagnostics": diagnostics_view(model, as_flags),
         "sign_off": SignOff(sections=sections, cases=cases),
     }
     lead = [say(summary) for say in (prose.rule, prose.classes, prose.why, prose.outcome)]

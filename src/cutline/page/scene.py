@@ -9,9 +9,11 @@ from cutline.engine.axis import Array
 from cutline.inference.matrices import Sweep
 from cutline.page.axes import clearest, histograms, ruler
 from cutline.page.protocol import Data, Estimate, Packed, Scene, Simulation
+from cutline.page.rows import can_reopen, spelling_for
 from cutline.page.stops import HEADLINE, measured_names, pack, stop_columns, texts_as_given
 from cutline.policy.costs import Cost
-from cutline.present.spelling import as_controls
+from cutline.present.rivals import named_warnings, others_of
+from cutline.present.scale import model_scale
 from cutline.present.summary import data_name
 from cutline.results.model import Model
 from cutline.results.simulation import true_areas
@@ -55,7 +57,7 @@ def scene(model: Model, cost: Cost | None, simulation: Simulation | None, points
             true_areas(simulation.quality, model.population.prevalence or simulation.balance)._asdict().items()
         ):
             areas[name]["truth"] = truth
-    rivals = [peer for peer in model.peers if peer is not model]
+    rivals = others_of(model)
     return {
         "data": _about(model, simulation, points < POINTS),
         "auc": areas["auc"],
@@ -82,9 +84,7 @@ def _about(model: Model, simulation: Simulation | None, is_shared: bool) -> Data
         notes.append(f"in {counted(units.count, 'unit')}" + (f' of "{units.column}"' if units.column else ""))
     if model.unlabelled:
         notes.append(f"counts are estimates for these and {counted(model.unlabelled, 'unlabelled row')}")
-    elif model.design.weighted:
-        notes.append("counts are sums of weights")
-    notes += ["negatives rescaled to that base rate"] * model.population.rescales
+    warnings = [] if simulation or is_shared else model.warnings + named_warnings(others_of(model))
     return {
         "name": "Simulated scores" if simulation else data_name(model) or "Your data",
         "score": f'probability of "{origin.positive}"' if origin.predicted_classes else origin.score or "score",
@@ -94,7 +94,10 @@ def _about(model: Model, simulation: Simulation | None, is_shared: bool) -> Data
         "base_rate": model.base_rate,
         "lower_is_positive": model.axis.lower_is_positive,
         "notes": notes,
-        "warnings": [] if simulation or is_shared else list(map(as_controls, model.warnings)),
+        "warnings": list(map(spelling_for(model), warnings)),
+        "scale": model_scale(model),
+        "is_counted": model.store.counted,
+        "can_reopen": not is_shared and can_reopen(model),
         "by": by if model.store.group_names else None,
         "models": list(map(model_name, model.peers)),
     }

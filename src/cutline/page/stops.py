@@ -12,6 +12,7 @@ from cutline.inference.intervals.rates import Intervals
 from cutline.inference.matrices import Sweep
 from cutline.page.protocol import Packed, Simulation
 from cutline.policy.costs import Cost
+from cutline.present.scale import day_factor
 from cutline.results.model import Model
 from cutline.results.simulation import true_metrics
 
@@ -35,6 +36,12 @@ def measured_names(model: Model) -> list[str]:
     return [name for name, metric in METRICS.items() if model.population.volume or not metric.per_day]
 
 
+def shown_cells(sweep: Sweep) -> dict[str, Any]:
+    cells = dict(zip(CELLS, sweep.counts, strict=True))
+    factor = day_factor(sweep.population.volume, cells)
+    return {cell: counts * factor for cell, counts in cells.items()}
+
+
 def stop_columns(
     sweep: Sweep,
     names: Iterable[str],
@@ -43,7 +50,7 @@ def stop_columns(
     simulation: Simulation | None,
 ) -> dict[str, Any]:
     """The counts and the metrics in `names` at each threshold, with any cost, and the truth where it is known."""
-    columns = {"threshold": sweep.thresholds, **dict(zip(CELLS, sweep.counts, strict=True))}
+    columns = {"threshold": sweep.thresholds, **shown_cells(sweep)}
     columns |= {name: sweep.metric(name) for name in names}
     for name, (low, high, _) in intervals.items():
         columns |= {f"{name}.low": low, f"{name}.high": high}

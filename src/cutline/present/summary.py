@@ -5,6 +5,7 @@ from typing import Any
 from cutline.errors import Infeasible
 from cutline.policy.choice import Choice
 from cutline.policy.ranges import range_ends
+from cutline.present.rivals import named_warnings, others_of
 from cutline.results import calibration, table
 from cutline.results.cautions import caution
 from cutline.results.model import Model
@@ -58,7 +59,8 @@ def for_signing(point: Point, validate: bool | None, test: Model | None) -> Summ
     for part, model in measured:
         part["source"], part["fingerprint"] = data_name(model), model.fingerprint
     origins = [model.origin for _, model in measured]
-    return summary | {"warnings": [shareable(warning, *origins) for warning in summary["warnings"]]}
+    warnings = summary["warnings"] + named_warnings(others_of(point.model))
+    return summary | {"warnings": [shareable(warning, *origins) for warning in warnings]}
 
 
 def data_name(model: Model) -> str | None:
@@ -91,7 +93,7 @@ def diagnose(model: Model) -> Summary:
 
 def rivals(point: Point) -> Summary:
     """The same choice for each of several models. One that cannot meet it has the reason in place of a point."""
-    others, models = [peer for peer in point.model.peers if peer is not point.model], []
+    others, models = others_of(point.model), []
     for model in (point.model, *others) if others else ():
         about: Summary = {"score": model.origin.score, **model.areas._asdict(), "point": None, "infeasible": None}
         try:

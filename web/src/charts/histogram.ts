@@ -135,7 +135,7 @@ function overlay(page: Page, axis: ScoreAxis, bars: number[][], frame: Frame) {
       <rect class="flagged-side" x=${from} width=${to - from} y=${frame.top} height=${frame.bottom - frame.top}/>
       ${axis.bands(frame, page.point.qualifying)}
       ${quadrants.map(({ marks }) => marks)} ${axis.lines(frame)}
-      ${quadrants.map(({ label }) => label)} ${handle(x, stop.text, frame)}`;
+      ${quadrants.map(({ label }) => label)} ${handle(x, stop.extreme ?? stop.text, frame)}`;
   };
 }
 

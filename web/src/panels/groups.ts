@@ -24,10 +24,11 @@ function content(page: Page, groups: Groups) {
     "Rows",
     ...CELL_ORDER.map((cell) => cell.toUpperCase()),
   ];
+  const at = groups.threshold.endsWith("inf") ? page.pointStop.label : `threshold ${groups.threshold}`;
   const shown =
     groups.total > rows.length ? `The worst ${rows.length} of ${count(groups.total)} groups` : "Every group";
   return html`
-    <p class="note">${shown} at threshold ${groups.threshold}, worst ${groups.ranked_by} first, with 95% intervals.</p>
+    <p class="note">${shown} at ${at}, worst ${groups.ranked_by} first, with 95% intervals. ${page.scene.data.scale}</p>
     <div class="figures" style="--chart-height: ${44 + 22 * Math.min(rows.length, GROUPS_DRAWN)}px">
       ${rates.slice(0, 3).map((metric) => figure(groupRates(groups, metric)))}
     </div>

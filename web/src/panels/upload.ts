@@ -6,8 +6,35 @@ import type { Page } from "../state/page";
 import type { Upload } from "../state/upload";
 
 /** These have a place of their own in the form, as their choices come from the file. */
-const PLACED = ["sheet", "label", "positive", "negative", "score"];
+const PLACED = ["sheet", "label", "positive", "negative", "score", "lower_is_positive", "rivals", "turn"];
 const NO_COLUMN = " ";
+
+/** A row for each model. A lone score needs no word on how it points beside others. */
+function models(upload: Upload, { columns }: FirstLook) {
+  const [rivals, turned] = [upload.list("rivals"), upload.list("turn")];
+  const score = String(upload.options.score ?? "");
+  const turn = (name: string) =>
+    name && rivals.length
+      ? checkbox("Points the other way", turned.includes(name), (on) =>
+          upload.set("turn", on ? [...turned, name] : turned.filter((each) => each !== name)),
+        )
+      : null;
+  const row = (label: string, name: string, blank: string, set: (name: string) => void, more?: unknown) =>
+    html`<div class="fields" role="group" aria-label=${name ? `Model ${name}` : "Another model"}>
+      ${select(label, name, [["", blank], ...asOptions(columns)], set)} ${more} ${turn(name)}
+    </div>`;
+  const lower = checkbox("Lower is positive", upload.options.lower_is_positive === true, (on) =>
+    upload.set("lower_is_positive", on),
+  );
+  const rival = (name: string, index: number) =>
+    row(index ? `And with (${index + 1})` : "Compare with", name, "None", (picked) =>
+      upload.set("rivals", rivals.toSpliced(index, 1, picked).filter(Boolean)),
+    );
+  return [
+    row("Score column", score, "Choose…", (name) => upload.set("score", name), lower),
+    [...rivals, ""].map(rival),
+  ];
+}
 
 function form(upload: Upload, preview: FirstLook, controls: Control[]) {
   const { options } = upload;
@@ -33,9 +60,9 @@ function form(upload: Upload, preview: FirstLook, controls: Control[]) {
     <div class="fields">
       ${preview.sheets.length > 1 ? menu("Sheet", "sheet", "Choose…", preview.sheets) : null}
       ${menu("Label column", "label", "Choose…")} ${positive}
-      ${labels?.length > 2 ? menu("Negative class", "negative", "None", labels) : null}
-      ${menu("Score column", "score", "Choose…")}
+      ${labels?.length > 2 || options.negative ? menu("Negative class", "negative", "None", labels ?? [text("negative")]) : null}
     </div>
+    ${models(upload, preview)}
     <div class="fields">${others.filter(({ kind }) => kind !== "switch").map(control)}</div>
     <div class="fields">
       ${others.filter(({ kind }) => kind === "switch").map(control)}
@@ -47,13 +74,16 @@ function form(upload: Upload, preview: FirstLook, controls: Control[]) {
 export function uploadDialog(page: Page, upload: Upload) {
   const { file, preview, sent } = upload;
   const progress =
-    sent < 1 && !preview
+    file && sent < 1 && !preview
       ? html`<progress aria-label="Sending the file" value=${sent}></progress>`
       : html`<progress aria-label="Reading the file"></progress>`;
+  const note = file
+    ? `${bytes(file.size)}, of at most ${bytes(page.start.upload_limit)}. The file stays on this computer.`
+    : "The data is read again with these options. Your goal is kept.";
   return dialog(
-    file.name,
+    file?.name ?? `Columns of ${page.scene.data.name}`,
     () => upload.cancel(),
-    html`<p class="note">${bytes(file.size)}, of at most ${bytes(page.start.upload_limit)}. The file stays on this computer.</p>
+    html`<p class="note">${note}</p>
       ${preview ? form(upload, preview, page.start.controls) : null} ${upload.working ? progress : problem(upload.error)}`,
   );
 }

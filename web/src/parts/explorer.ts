@@ -6,6 +6,7 @@ import { lessonLinks, lessonText } from "../lessons/view";
 import { casesDialog } from "../panels/cases";
 import { panels } from "../panels/index";
 import { uploadDialog } from "../panels/upload";
+import { openingPlace } from "../state/address";
 import type { Page } from "../state/page";
 import { Upload } from "../state/upload";
 import { inputOf, problem, select } from "./controls";
@@ -27,7 +28,7 @@ function dataLine(page: Page) {
   const models = data.models.map((name, index): [string, string] => [String(index), name]);
   const setModel = (model: string) => page.change({ source: { ...source, model: Number(model) } });
   return html`<div class="data-line">
-    <p><b>${data.name}</b> <span data-value="rows">${count(data.rows)}</span> rows ·
+    <p><b>${data.name}</b> <span data-value="rows">${count(data.rows)}</span> ${data.is_counted ? "observations" : "rows"} ·
       <span class="positive">positive is “${data.positive}”</span> · base rate ${percent(data.base_rate)}
       ${data.notes.map((note) => html` · ${note}`)}</p>
     ${models.length > 1 ? select("Model", String(source.model), models, setModel) : null}
@@ -37,7 +38,8 @@ function dataLine(page: Page) {
 function header(page: Page) {
   const { saving } = page.display;
   const simulated = page.query.source.simulation !== null;
-  const isDropped = !simulated && page.query.source.dataset !== page.start.query.source.dataset;
+  const [file, given] = [page.query, page.start.query].map(({ source }) => source.dataset?.split("-")[0]);
+  const isDropped = !simulated && file !== given;
   const pick = (event: Event) => {
     const input = inputOf(event);
     if (input.files?.[0]) new Upload(page, input.files[0]);
@@ -49,7 +51,8 @@ function header(page: Page) {
     <h1>${logo}cutline</h1>
     ${simulated ? lessonLinks(page) : dataLine(page)}
     <div class="actions">
-      ${isDropped ? html`<button @click=${() => page.change(page.start.query)}>Close the file</button>` : null}
+      ${isDropped ? html`<button @click=${() => page.go(openingPlace(page.start))}>Close the file</button>` : null}
+      ${page.scene.data.can_reopen ? html`<button @click=${() => new Upload(page)}>Columns</button>` : null}
       ${page.host.upload ? picker : null}
       <button ?disabled=${Boolean(saving)} @click=${() => page.download("report_file", "report.html")}>
         ${saving === "report_file" ? "Writing…" : "Save report"}</button>
@@ -76,6 +79,14 @@ function oneClass({ stop }: Page) {
   return warnings(lacking ? [`${text} Raise Samples, move Balance or press Regenerate.`] : []);
 }
 
+function dataWarnings(page: Page) {
+  const { warnings, can_reopen } = page.scene.data;
+  const mend = can_reopen
+    ? html`<button class="link" @click=${() => new Upload(page)}>Change how it is read</button>`
+    : null;
+  return warnings.map((text) => html`<p class="notice warning">${text} ${mend}</p>`);
+}
+
 export function explorer(page: Page) {
   const { display } = page;
   const { simulation } = page.query.source;
@@ -91,7 +102,7 @@ export function explorer(page: Page) {
   return html`<div class="sheet ${page.asking ? "asking" : ""}" @dragover=${hover} @dragleave=${hover} @drop=${hover}>
     ${header(page)}
     <main class="stack">
-      ${simulation ? [simulator(page, simulation), lessonText(page), oneClass(page)] : warnings(page.scene.data.warnings)}
+      ${simulation ? [simulator(page, simulation), lessonText(page), oneClass(page)] : dataWarnings(page)}
       ${page.alive ? problem(page.error) : problem(GONE)}
       ${stage(page, display.choosing ? goalCard(page) : inBrief)}
       ${warnings(page.point.warnings, !page.settled)} ${panels(page)}

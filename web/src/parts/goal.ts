@@ -15,6 +15,7 @@ const OPERATORS: Options = [
 ];
 const COSTS = { fp: "Cost of a false alarm", fn: "Cost of a miss", tp: "Cost of a catch" };
 const CONFIDENCE = 0.95;
+const percent = format(".10~p");
 
 /** Keeps a name that came from the command line, such as f2, on offer. */
 const including = (options: Options, value: string): Options =>
@@ -51,7 +52,7 @@ function constraints(page: Page) {
   };
   const metric = page.query.goal.objective === "precision" || where[0]?.metric === "precision" ? "recall" : "precision";
   const add = () => aim(page, { where: [...where, { metric, operator: ">=", bound: where.length ? "0.5" : "0.9" }] });
-  const proof = `Guarantee with ${100 * (guarantee ?? CONFIDENCE)}% confidence`;
+  const proof = `Guarantee with ${percent(guarantee ?? CONFIDENCE)} confidence`;
   return html`${where.map(row)}
     <div class="fields">
       <button @click=${add}>Add a constraint</button>
@@ -95,10 +96,12 @@ function stability(page: Page) {
     <span class="note">This repeats the choice on random redraws of the rows, which takes a while on data of this size.</span></p>`;
 }
 
-export const shadeKey = ({ point }: Page) =>
-  point.qualifying?.length
-    ? html`<p class="note"><i class="swatch"></i> Shaded thresholds meet the constraints on these rows.</p>`
-    : null;
+export function shadeKey({ point, answered: { goal } }: Page) {
+  const how = goal.guarantee
+    ? `are those at which the constraints are proved with ${percent(goal.guarantee)} confidence`
+    : "meet the constraints on these rows";
+  return point.qualifying?.length ? html`<p class="note"><i class="swatch"></i> Shaded thresholds ${how}.</p>` : null;
+}
 
 function verdict(page: Page) {
   const { point } = page;

@@ -1,6 +1,7 @@
 /** The report: the recorded decision first, then the same stage to try other thresholds, then the record. */
 import { html } from "lit-html";
-import { count } from "../format";
+import { HEIGHTS_MEAN, heightsOf } from "../charts/histogram";
+import { casesNote } from "../panels/cases";
 import { diagnosticsPanel } from "../panels/diagnostics";
 import { groupsPanel } from "../panels/groups";
 import { modelsPanel } from "../panels/models";
@@ -44,7 +45,8 @@ function decision(page: Page, signOff: SignOff) {
   const notes = blocksOf(signOff, "matrix").map((part) => ("note" in part ? part.note : "text" in part && part.text));
   const outlook = [told(signOff, "constraints", "warnings", "outlook", "assumptions"), html`<p>${estimates}</p>`];
   return html`
-    <div class="lead stack"><h1>${page.point.rule}</h1><p>${lead.slice(0, 2).join(" ")}</p><p>${lead.slice(2).join(" ")}</p></div>
+    <div class="lead stack"><h1>${page.point.rule}</h1><p>${lead.slice(0, 2).join(" ")}</p><p>${lead.slice(2).join(" ")}</p>
+      ${warnings(blocksOf(signOff, "rival").flatMap((part) => (part.kind === "text" ? part.text : [])))}</div>
     <div class="recorded">
       <div class="stack">${matrix(page, page.pointStop, false)}<p class="note">${notes.join(" ")}</p></div>
       <div class="stack">${told(signOff, "metrics")}</div>
@@ -55,24 +57,27 @@ function decision(page: Page, signOff: SignOff) {
 function exploration(page: Page) {
   const status = page.settled
     ? "Drag the red line to see what another threshold would do. The recorded decision does not change."
-    : `You are trying ${page.stop.text}. The recorded decision is ${page.pointStop.text}, marked by the dashed line.`;
-  return html`<p class="introduction">The bars show how many cases got each score: positives above the axis, negatives below. Cases to the
+    : `You are trying ${page.stop.label}. The recorded decision is ${page.pointStop.label}, marked by the dashed line.`;
+  return html`<p class="introduction">The bars show ${HEIGHTS_MEAN[heightsOf(page)]}. Positives are above the axis and negatives below. Cases to the
       ${page.scene.data.lower_is_positive ? "left" : "right"} of the red line are flagged, and hatched bars are mistakes.</p>
     <p class="notice screen-only ${page.settled ? "" : "warning"}">${status}</p>
     ${stage(page, shadeKey(page))} ${money(page)}`;
 }
 
-function includedRows({ cases }: SignOff) {
+function includedRows(page: Page, { cases }: SignOff) {
   const tables = Object.entries(cases ?? {}).map(([cell, rows]) => {
     const { title } = CELLS[cell as Cell];
-    return html`<h3>${title}: ${count(rows.rows.length)} of ${count(rows.total)}</h3>${rowsTable(title, rows)}`;
+    return html`<h3>${title}</h3>${casesNote(page, page.pointStop, cell as Cell, rows)}${rowsTable(title, rows)}`;
   });
   return cases && section("Rows nearest the threshold", tables, "included");
 }
 
-const signatures = html`<div class="signatures">
-  ${["Prepared by", "Approved by"].map((role) => html`<p>${role}</p><p>Signature</p><p>Date</p>`)}
-</div>`;
+/** This may print alone on its page, so it says what is signed, and of which data. */
+function signatures(page: Page, signOff: SignOff) {
+  return html`<p>The decision signed here is: <b>${page.point.rule}</b></p>
+    ${told(signOff, "signed")}
+    <div class="signatures">${["Prepared by", "Approved by"].map((role) => html`<p>${role}</p><p>Signature</p><p>Date</p>`)}</div>`;
+}
 
 let printing: Page | undefined;
 addEventListener("beforeprint", () => printing?.drag(printing.pointStop));
@@ -89,11 +94,11 @@ export function report(page: Page) {
       ${section("Every threshold", exploration(page))}
       ${data.by ? section(`Groups by ${data.by}`, groupsPanel(page), "together") : null}
       ${data.models.length > 1 ? section("Other models", modelsPanel(page), "together") : null}
-      ${section("The score itself", diagnosticsPanel(page))} ${includedRows(signOff)}
+      ${section("The score itself", diagnosticsPanel(page))} ${includedRows(page, signOff)}
       ${section("Data", told(signOff, "provenance"), "together provenance")}
       ${section("Methods", told(signOff, "methods"), "together")}
       ${section("Reproduce and deploy", recipes(page))}
-      ${section("Sign-off", html`<p>The decision signed here is: <b>${page.point.rule}</b></p>${signatures}`, "together")}
+      ${section("Sign-off", signatures(page, signOff), "together")}
     </main>
   </div>`;
 }

@@ -39,7 +39,7 @@ function slider(page: Page) {
   };
   const set = (place: number) => page.drag(axis.stopAt(place));
   return html`<label class="slider threshold"><span>Threshold</span>
-    ${rangeInput({ label: "Threshold", range: [min, max, isLinear ? step : "any"], position, reading: page.stop.text, set, press })}
+    ${rangeInput({ label: "Threshold", range: [min, max, isLinear ? step : "any"], position, reading: page.stop.label, set, press })}
   </label>`;
 }
 
@@ -53,7 +53,7 @@ function actions(page: Page) {
   const { query, display } = page;
   if (page.offline) {
     return html`<button class="primary" ?disabled=${page.settled} @click=${() => page.drag(page.pointStop)}>
-      Back to the decision (${page.pointStop.text})</button>`;
+      Back to the decision (${page.pointStop.label})</button>`;
   }
   const exact = query.search ? page.stop.text : query.threshold;
   return html`
@@ -69,11 +69,11 @@ function scores(page: Page) {
   const { data, histograms } = page.scene;
   const axes = Object.entries(AXES).filter(([kind]) => kind in histograms);
   const alerts = page.stop.get("alerts_per_day");
+  const test = html`when <span class="column" title=${data.score}>${data.score}</span> ${data.lower_is_positive ? "≤" : "≥"}`;
   const picture = histogram(page);
   return html`<section class="card scores">
     <div class="scores-top">
-      <h2>Flag when <span class="column" title=${data.score}>${data.score}</span> ${data.lower_is_positive ? "≤" : "≥"}
-        <strong data-value="threshold">${page.stop.text}</strong>
+      <h2>Flag ${page.stop.extreme ? null : test} <strong data-value="threshold">${page.stop.extreme ?? page.stop.text}</strong>
         ${Number.isNaN(alerts) ? null : html`<small><b data-alerts>${count(alerts)}</b> alerts a day</small>`}
       </h2>
       ${downloads(picture)}
@@ -108,7 +108,7 @@ export function stage(page: Page, between?: unknown) {
     <section class="card numbers">
       <h2 class="unseen">Confusion matrix and metrics</h2>
       ${matrix(page, page.stop, true)} ${headlineMetrics(page)}
-      <p class="note">Ranges are 95% intervals.${page.answered.source.simulation ? " “True” is the value on endless data." : ""}</p>
+      <p class="note"><span data-scale>${scene.data.scale}</span> Ranges are 95% intervals.${page.answered.source.simulation ? " “True” is on endless data." : ""}</p>
     </section>
   </div>`;
 }

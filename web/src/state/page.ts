@@ -75,6 +75,10 @@ export class Page {
         page.complain(unrestored(error));
       }
     });
+    host.follow?.((query) => {
+      [page.query, page.error] = [query, undefined];
+      page.ask();
+    });
     host.watch?.((alive) => {
       if (alive === page.alive) return;
       page.alive = alive;

@@ -47,6 +47,17 @@ export class Stop {
     readonly text: string,
   ) {}
 
+  /** An infinite threshold flags "nothing" or "everything". */
+  get extreme(): string | undefined {
+    if (Math.abs(this.get("threshold")) !== Infinity) return undefined;
+    return this.get("tp") + this.get("fp") ? "everything" : "nothing";
+  }
+
+  /** The threshold for a sentence, where `text` is the one to deploy. */
+  get label(): string {
+    return this.extreme ? `“flag ${this.extreme}”` : this.text;
+  }
+
   get(name: string): number {
     return this.stops.column(name)[this.index] ?? Number.NaN;
   }
