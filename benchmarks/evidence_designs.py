@@ -1,6 +1,6 @@
 """Seeded simulations of samples as people take them: in units, with weights that follow the score, partly labelled.
 
-    python benchmarks/evidence_designs.py [designs] [labelling] [--repeats N] [--seed N] [--only TEXT]
+    python benchmarks/evidence_designs.py [designs] [luck] [labelling] [--repeats N] [--seed N] [--only TEXT]
 
 It runs on cutline 0.1 too, and then shows what methods for independent, fully labelled rows give:
 
@@ -10,7 +10,7 @@ It runs on cutline 0.1 too, and then shows what methods for independent, fully l
 import argparse
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -112,6 +112,13 @@ DESIGNS = {
     "blanks: 80% of alerts and 5% of the rest": RARE(chance=steps([2.6], [0.05, 0.8]), blanks=True),
     "blanks: a smooth fall to 2%": RARE(chance=lambda random, y, s: 0.02 + 0.9 / (1 + np.exp(8 - 3 * s)), blanks=True),
 }
+LUCK = (
+    "20 units of 10 rows",
+    "100 cases, 10 repeats of cross-validation",
+    "100 units, lognormal sizes",
+    "weights within 20% of each other",
+    "lognormal weights",
+)
 
 
 def coverage(name, repeats, seed=0):
@@ -182,6 +189,26 @@ def alarms(name, repeats, seed=0):
     return np.mean([cutline.check(decision, design.frame(random)).status == "broken" for _ in range(repeats)])
 
 
+def luck(name, repeats, seed=0):
+    """How often a search proves a floor on precision or NPV, and a paired test tells two models apart, in error.
+
+    The scores say nothing, so that every threshold just misses each floor. The two models are equally good.
+    """
+    design, random = replace(DESIGNS[name], base_rate=0.69), np.random.default_rng([seed, 5])
+    found = np.zeros(4)
+    for _ in range(repeats):
+        frame = replace(design, shift=0).frame(random)
+        ev = design.evaluate(frame)
+        for at, (aim, where) in enumerate((("recall", "precision >= 0.6901"), ("specificity", "npv >= 0.3101"))):
+            found[at] += proved_threshold(ev, aim, where) is not None
+        units = frame["patient_id"].to_numpy() if design.size != 1 else np.arange(len(frame))
+        errors = random.normal(size=(2, units.max() + 1))[:, units] + random.normal(size=(2, len(frame))) / 2
+        pair = [design.evaluate(frame.with_columns(score=pl.col("score") + 2 * pl.col("label") + e)) for e in errors]
+        found[2] += cutline.compare(*pair, paired=True).p_value < 0.05
+        found[3] += cutline.compare(*(ev.at(1) for ev in pair)).p_value < 0.05
+    return found / repeats
+
+
 def labelling(rows, shift, repeats, seed=0):
     """With 1,000 labels at 1% positive, flagging 1%: the coverage of precision and recall, and their relative width."""
     design, random = Design(rows, base_rate=0.01, shift=shift), np.random.default_rng([seed, 4])
@@ -216,6 +243,14 @@ def report_designs(repeats, seed, only):
             print_row(name, *cells)
 
 
+def report_luck(repeats, seed, only):
+    names = [name for name in LUCK if only in name]
+    start_table("Sample", "Precision proved", "NPV proved", "AUCs differ", "Accuracies differ")
+    with ProcessPoolExecutor() as pool:
+        for name, rates in zip(names, pool.map(partial(luck, repeats=repeats, seed=seed), names), strict=True):
+            print_row(name, *(f"{rate:.1%}" for rate in rates))
+
+
 def report_labelling(repeats, seed, only):
     start_table("Rows, shift", "Precision: width", "coverage", "Recall: width", "coverage")
     for rows, shift in ((20_000, 1.5), (20_000, 3.5), (200_000, 2.5)):
@@ -225,7 +260,7 @@ def report_labelling(repeats, seed, only):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
-    parser.add_argument("parts", nargs="*", default=["designs", "labelling"])
+    parser.add_argument("parts", nargs="*", default=["designs", "luck", "labelling"])
     for flag, default in (("--repeats", 1000), ("--seed", 1), ("--only", "")):
         parser.add_argument(flag, type=type(default), default=default)
     options = vars(parser.parse_args())
