@@ -25,12 +25,12 @@ def track(items: Iterable[Item], description: str, total: int) -> Iterator[Item]
             if bar is not None:
                 bar.update(bar.task_ids[0], completed=done)
             elif time.monotonic() > due and done < total:
-                from rich.console import Console
-                from rich.progress import Progress
-
-                console = Console(stderr=True)
                 due = time.monotonic() + LOG_SECONDS
                 if sys.stderr.isatty():
+                    from rich.console import Console
+                    from rich.progress import Progress
+
+                    console = Console(stderr=True)
                     bar = cleanup.enter_context(Progress(console=console, transient=True, redirect_stdout=False))
                     bar.add_task(description, total=total, completed=done)
                 elif logs_progress.get():

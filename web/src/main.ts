@@ -1,39 +1,9 @@
 /** One module, three hosts: a notebook calls `render`; the server's page and the report hold a root to fill. */
-import { render } from "lit-html";
-import { messageOf } from "./format";
-import type { Host } from "./hosts/host";
 import { type Model, notebookHost } from "./hosts/notebook";
 import { reportHost } from "./hosts/report";
 import { serverHost } from "./hosts/server";
-import { explorer } from "./parts/explorer";
-import { report } from "./parts/report";
-import { addressMemory, type Memory } from "./state/address";
-import { Page } from "./state/page";
-
-declare const STYLES: string;
-
-async function mount(root: HTMLElement, host: Host, memory?: Memory): Promise<Page | undefined> {
-  const style = document.createElement("style");
-  style.textContent = STYLES;
-  root.before(style);
-  root.className = "cutline";
-  root.dataset.host = host.kind;
-  const layout = host.kind === "report" ? report : explorer;
-  const waiting = root.appendChild(document.createElement("p"));
-  waiting.className = "opening";
-  waiting.textContent = host.kind === "notebook" ? "Waiting for the kernel…" : "Counting…";
-  try {
-    const draw = (page: Page) => {
-      root.ariaBusy = String(page.busy);
-      render(layout(page), root);
-    };
-    const page = await Page.open(host, draw, memory);
-    waiting.remove();
-    return page;
-  } catch (error) {
-    waiting.textContent = messageOf(error);
-  }
-}
+import { mount } from "./mount";
+import { addressMemory } from "./state/address";
 
 function renderWidget({ model, el }: { model: Model; el: HTMLElement }): () => void {
   const shell = el.appendChild(document.createElement("div"));

@@ -63,8 +63,8 @@ class OtherColumns(Protocol):
     def numbers(self, column: Any) -> NDArray[np.float64]:
         """A finite numeric column, such as an amount: by name, or as an array with a value per original row."""
 
-    def details(self, positions: NDArray[np.intp]) -> pl.DataFrame:
-        """Every column of the kept rows at `positions`, in that order."""
+    def details(self, positions: NDArray[np.intp]) -> pl.DataFrame | NDArray[np.intp]:
+        """Every column of the kept rows at `positions`, in that order. With no table, their places in the arrays."""
 
     def same_table(self, other: object) -> bool:
         """Whether `other` reads from the same frame or the same files."""
@@ -123,7 +123,7 @@ class _Taken:
     def numbers(self, column: Any) -> NDArray[Any]:
         return self.whole.numbers(column)[_index(self.positions)]
 
-    def details(self, positions: NDArray[Any]) -> pl.DataFrame:
+    def details(self, positions: NDArray[Any]) -> pl.DataFrame | NDArray[np.intp]:
         chosen = self.positions
         return self.whole.details(positions + chosen.start if isinstance(chosen, range) else chosen[positions])
 

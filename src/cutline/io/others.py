@@ -92,13 +92,11 @@ class Others:
                 )
         return keep(numbers.values, self.kept).astype(np.float64)  # a copy, which the caller cannot change
 
-    def details(self, positions: NDArray[np.intp]) -> pl.DataFrame:
-        import polars as pl
-
-        refuse_fork()
+    def details(self, positions: NDArray[np.intp]) -> pl.DataFrame | NDArray[np.intp]:
         original = np.asarray(positions, np.intp) if self.kept is None else np.flatnonzero(self.kept)[positions]
         if self.table is None:
-            return pl.DataFrame({"position": original})
+            return original
+        refuse_fork()
         self._check_order()
         ascending, order = np.unique(original, return_inverse=True)
         return self.table.details(ascending)[order]

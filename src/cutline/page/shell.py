@@ -1,4 +1,4 @@
-"""The HTML document around the page's bundle, for the server and for the report."""
+"""The HTML document around the page's bundle, for the server, the report and the static site."""
 
 import base64
 import hashlib
@@ -28,11 +28,22 @@ def bundle() -> str:
 
 def document(title: str, fallback: str, recorded: str | None = None) -> str:
     """A whole page. With `recorded`, the JSON of every view it will ask for, it needs no server."""
-    digest = base64.b64encode(hashlib.sha256(bundle().encode()).digest()).decode()
     connections = "'self'" if recorded is None else "'none'"
+    return _document(title, fallback, "page", bundle(), recorded, f"; connect-src {connections}")
+
+
+def site_document(script: str, manifest: str) -> str:
+    """The static site's page. Its worker is made from a blob, and so is held to the same policy."""
+    allowed = " 'wasm-unsafe-eval'; worker-src blob:; connect-src 'self'"
+    return _document("cutline", "cutline's simulator needs JavaScript.", "site", script, manifest, allowed)
+
+
+def _document(title: str, fallback: str, root: str, script: str, recorded: str | None, allowed: str) -> str:
+    """`allowed` ends the security policy, from after the script's hash."""
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     policy = (
-        f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; img-src data:; "
-        f"connect-src {connections}; base-uri 'none'; form-action 'none'"
+        "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'; "
+        f"script-src 'sha256-{digest}'{allowed}"
     )
     data = ""
     if recorded is not None:
@@ -52,9 +63,9 @@ def document(title: str, fallback: str, recorded: str | None = None) -> str:
 </head>
 <body>
 <noscript><pre style="white-space: pre-wrap">{escape(fallback)}</pre></noscript>
-<div id="cutline-page"></div>
+<div id="cutline-{root}"></div>
 {data}
-<script type="module">{bundle()}</script>
+<script type="module">{script}</script>
 </body>
 </html>
 """

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from cutline.arguments import whole_number
-from cutline.engine.axis import Axis, Number
+from cutline.engine.axis import Array, Axis, Number
 from cutline.engine.metrics import CELLS
 from cutline.errors import InputError
 from cutline.inference.groups import cell_of_rows
 from cutline.inference.sample import Sample
+from cutline.threads import refuse_fork
 
 if TYPE_CHECKING:
     import polars as pl
@@ -19,6 +22,23 @@ def cases(sample: Sample, threshold: Number, cell: str, nearest: bool, limit: in
     """Arrays have no other columns, so for them the result has each row's position, label and score."""
     import polars as pl
 
+    refuse_fork()
+    return pl.DataFrame(_columns(sample, threshold, cell, nearest, limit))
+
+
+def listed(
+    sample: Sample, threshold: Number, cell: str, nearest: bool, limit: int | None
+) -> tuple[list[str], list[tuple[Any, ...]]]:
+    """The same as plain names and rows. For arrays this needs no Polars, which a browser lacks."""
+    found = _columns(sample, threshold, cell, nearest, limit)
+    if isinstance(found, dict):
+        return list(found), list(zip(*(column.tolist() for column in found.values()), strict=True))
+    return found.columns, found.rows()
+
+
+def _columns(
+    sample: Sample, threshold: Number, cell: str, nearest: bool, limit: int | None
+) -> pl.DataFrame | dict[str, Array]:
     if (name := str(cell).lower()) not in CELLS:
         raise InputError("bad_option", f"A cell is 'tp', 'fp', 'fn' or 'tn', not {cell!r:.60}.")
     rows = sample.store.in_memory("Listing rows").rows
@@ -33,8 +53,12 @@ def cases(sample: Sample, threshold: Number, cell: str, nearest: bool, limit: in
         positions, keys = positions[within], keys[within]
     positions = positions[keys.argsort(kind="stable")[:limit]]
     details = rows.others.details(positions)
+    own = {"is_positive": rows.is_positive[positions], "score": rows.scores[positions]}
+    if isinstance(details, np.ndarray):
+        return {"row": details.astype(np.int64), **own}
     if rows.origin.score is not None:
         return details
-    own = {"row": positions if rows.kept is None else rows.kept.nonzero()[0][positions]}
-    own |= {"is_positive": rows.is_positive[positions], "score": rows.scores[positions]}
+    import polars as pl
+
+    own = {"row": positions if rows.kept is None else rows.kept.nonzero()[0][positions], **own}
     return pl.DataFrame(own).with_columns(column for column in details if column.name not in own)

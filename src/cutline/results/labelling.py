@@ -38,7 +38,7 @@ def plan(score: Any, data: Any, reading: dict[str, Any], budget: Any, seed: Any)
     numbers = chosen if rows.kept is None else rows.kept.nonzero()[0][chosen]
     own = pl.DataFrame(dict(zip(LABELLING_COLUMNS, (numbers, weights), strict=True)))
     own = own.with_columns(label=pl.lit(None, pl.String))
-    details = pl.DataFrame({"score": rows.scores[chosen]}) if rows.origin.score is None else rows.others.details(chosen)
+    details = pl.DataFrame({"score": rows.scores[chosen]} if rows.origin.score is None else rows.others.details(chosen))
     details = details.rename({name: f"{name} in the data" for name in details.columns if name.lower() in own.columns})
     return own.hstack(details), rows.origin
 

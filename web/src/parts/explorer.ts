@@ -5,6 +5,7 @@ import { GONE } from "../hosts/server";
 import { lessonLinks, lessonText } from "../lessons/view";
 import { casesDialog } from "../panels/cases";
 import { panels } from "../panels/index";
+import { installDialog } from "../panels/install";
 import { uploadDialog } from "../panels/upload";
 import { openingPlace } from "../state/address";
 import type { Page } from "../state/page";
@@ -54,6 +55,7 @@ function header(page: Page) {
       ${isDropped ? html`<button @click=${() => page.go(openingPlace(page.start))}>Close the file</button>` : null}
       ${page.scene.data.can_reopen ? html`<button @click=${() => new Upload(page)}>Columns</button>` : null}
       ${page.host.upload ? picker : null}
+      ${page.host.installer ? html`<button @click=${() => page.show({ installing: true })}>Open a file</button>` : null}
       <button ?disabled=${Boolean(saving)} @click=${() => page.download("report_file", "report.html")}>
         ${saving === "report_file" ? "Writing…" : "Save report"}</button>
     </div>
@@ -91,9 +93,10 @@ export function explorer(page: Page) {
   const { display } = page;
   const { simulation } = page.query.source;
   const hover = (event: DragEvent) => {
-    if (!page.host.upload || !event.dataTransfer?.types.includes("Files")) return;
+    if (!(page.host.upload || page.host.installer) || !event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
-    if (event.type === "drop") receive(page, event.dataTransfer);
+    if (page.host.installer) page.show({ installing: true });
+    else if (event.type === "drop") receive(page, event.dataTransfer);
     else if (display.dropping !== (event.type === "dragover")) page.show({ dropping: event.type === "dragover" });
   };
   const inBrief = [problem(page.point.infeasible), statuses(page.point.constraints, !page.settled)];
@@ -107,7 +110,7 @@ export function explorer(page: Page) {
       ${stage(page, display.choosing ? goalCard(page) : inBrief)}
       ${warnings(page.point.warnings, !page.settled)} ${panels(page)}
       ${display.cell ? casesDialog(page, display.cell) : null} ${display.upload ? uploadDialog(page, display.upload) : null}
-      ${display.dropping ? target : null}
+      ${display.installing ? installDialog(page) : null} ${display.dropping ? target : null}
     </main>
   </div>`;
 }

@@ -20,6 +20,7 @@ type Display = Place["display"] & {
   insisted?: Query;
   upload?: Upload;
   dropping?: boolean;
+  installing?: boolean;
   saving?: string;
 };
 
@@ -47,6 +48,7 @@ export class Page {
 
   private due = false;
   private restTimer = 0;
+  private inFlight = new AbortController();
   private readonly remotes = new Map<keyof Views, Remote<unknown>>();
 
   private constructor(
@@ -198,12 +200,15 @@ export class Page {
   private async ask(): Promise<void> {
     clearTimeout(this.restTimer);
     [this.restTimer, this.due] = [0, true];
-    if (this.asking) return;
+    if (this.asking) return this.inFlight.abort();
     this.asking = true;
     while (this.due) {
       this.due = false;
       const asked = this.query;
-      const answer = this.askOnce().catch((error) => this.refuse(asked, error));
+      this.inFlight = new AbortController();
+      const answer = this.askOnce().catch(
+        (error) => error === this.inFlight.signal.reason || this.refuse(asked, error),
+      );
       this.paint();
       await answer;
     }
@@ -214,7 +219,7 @@ export class Page {
   private async askOnce(): Promise<void> {
     const asked = this.query;
     const needsScene = !this.answered || sceneKey(asked) !== sceneKey(this.answered);
-    const { scene, point } = await this.host.ask("view", { ...asked, scene: needsScene });
+    const { scene, point } = await this.host.ask("view", { ...asked, scene: needsScene }, this.inFlight.signal);
     if (scene) [this.scene, this.stops] = [scene, new Stops(scene.stops)];
     [this.answered, this.point, this.pointStop] = [asked, point, new Stops(point.stop).at(0)];
     const draggedSince = asked !== this.query && this.stop?.stops === this.stops;
