@@ -5,13 +5,8 @@ export interface Host {
   /** Once `outdated` is aborted, a host that would take long may reject with its reason. */
   ask<Name extends keyof Views>(view: Name, parameters?: object, outdated?: AbortSignal): Promise<Views[Name]>;
   upload?(file: File, onProgress: (share: number) => void, signal: AbortSignal): Promise<FirstLook>;
-<<<<<<< Updated upstream
-=======
   /** For a host that cannot open files: the address of cutline as a package, which can. */
   installer?: string;
-  /** The query to open with, if the host remembers one. */
-  restore?(start: Start): Query;
->>>>>>> Stashed changes
   /** Calls back whenever Python goes away or returns. */
   watch?(onChange: (alive: boolean) => void): void;
   /** Called with each query that Python has answered, and the threshold it led to. */
