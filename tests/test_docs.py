@@ -16,7 +16,7 @@ matplotlib.use("agg")
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(python|sh)\n(.*?)^```", re.MULTILINE | re.DOTALL)
-ENDS_BY_ITSELF = re.compile(r"^cutline (?:eval|report|check|table|compare|simulate) .*", re.MULTILINE)
+ENDS_BY_ITSELF = re.compile(r"^cutline (?:eval|report|check|table|compare|to-label|simulate) .*", re.MULTILINE)
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if BLOCK.search(p.read_text("utf-8"))], ids=lambda page: page.name)
