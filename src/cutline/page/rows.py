@@ -14,7 +14,7 @@ from cutline.io.finding.previews import Preview
 from cutline.io.others import Others
 from cutline.page.protocol import Cases, FirstLook
 from cutline.present.spelling import as_controls, as_flags
-from cutline.results.cases import cases
+from cutline.results.cases import listed
 from cutline.results.model import Model
 from cutline.results.point import Point
 from cutline.stores.memory import MemoryStore
@@ -29,9 +29,9 @@ _FORMULA = re.compile(r"\s*(?:[=@]|[+-](?!(?:\d+[.,]?\d*|\.\d+)(?:[eE][+-]?\d+)?
 def cases_view(point: Point, cell: str, nearest: bool, limit: int = ROWS_SHOWN, room: int = BYTES_SHOWN) -> Cases:
     """The score and the label come first, and then as many columns as fit in `room` bytes."""
     model = point.model
-    frame = cases(model, point.threshold, cell, nearest, limit)
-    names = sorted(frame.columns, key=lambda name: (name != model.origin.score, name != model.origin.label))
-    columns = _as_text([name, *frame.get_column(name)] for name in names)
+    found = listed(model, point.threshold, cell, nearest, limit)
+    names = sorted(found, key=lambda name: (name != model.origin.score, name != model.origin.label))
+    columns = _as_text([name, *found[name]] for name in names)
     kept = max(1, sum(size <= room for size in accumulate(len(json.dumps(column)) for column in columns)))
     head, *rows = map(list, zip(*columns[:kept], strict=True))
     cells = cell_of_rows(model.store.in_memory("Listing rows").rows, model.axis, point.threshold)
@@ -41,9 +41,9 @@ def cases_view(point: Point, cell: str, nearest: bool, limit: int = ROWS_SHOWN, 
 
 def cases_csv(point: Point, cell: str, nearest: bool) -> str:
     """CSV for a spreadsheet: marked as UTF-8, and with an apostrophe before text that would be run as a formula."""
-    frame = cases(point.model, point.threshold, cell, nearest, ROWS_DOWNLOADED)
+    found = listed(point.model, point.threshold, cell, nearest, ROWS_DOWNLOADED)
     file = io.StringIO()
-    for row in (frame.columns, *frame.rows()):
+    for row in (found, *zip(*found.values(), strict=True)):
         csv.writer(file).writerow(f"'{v}" if isinstance(v, str) and _FORMULA.match(v) else v for v in row)
     return "\ufeff" + file.getvalue()
 

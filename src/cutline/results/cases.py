@@ -26,14 +26,12 @@ def cases(sample: Sample, threshold: Number, cell: str, nearest: bool, limit: in
     return pl.DataFrame(_columns(sample, threshold, cell, nearest, limit))
 
 
-def listed(
-    sample: Sample, threshold: Number, cell: str, nearest: bool, limit: int | None
-) -> tuple[list[str], list[tuple[Any, ...]]]:
-    """The same as plain names and rows. For arrays this needs no Polars, which a browser lacks."""
+def listed(sample: Sample, threshold: Number, cell: str, nearest: bool, limit: int | None) -> dict[str, list[Any]]:
+    """The same columns as plain lists. For arrays this needs no Polars, which a browser lacks."""
     found = _columns(sample, threshold, cell, nearest, limit)
     if isinstance(found, dict):
-        return list(found), list(zip(*(column.tolist() for column in found.values()), strict=True))
-    return found.columns, found.rows()
+        return {name: column.tolist() for name, column in found.items()}
+    return found.to_dict(as_series=False)
 
 
 def _columns(
