@@ -63,7 +63,9 @@ def test_the_page_opens_on_the_choice_that_the_command_made():
 
 
 def test_slow_validation_waits_to_be_asked_for():
-    workspace = Workspace(cutline.evaluate(*cutline.simulate(samples=200_000))._model)
+    columns = cutline.simulate(samples=130_000)
+    assert ask(Workspace(cutline.evaluate(*columns)._model), "validation") is not None
+    workspace = Workspace(cutline.evaluate(*columns, weights=[2.0] * 130_000)._model)
     assert ask(workspace, "validation") is None
     assert ask(workspace, "validation", insist=True)["expected"]["f1"] == pytest.approx(0.885, abs=0.005)
 

@@ -127,7 +127,7 @@ class Evaluation:
         return self._model.interval(name, level, method)
 
     def bootstrap(self, name: str = "auc", resamples: int = 1000, *, level: float = 0.95, seed: int = 0) -> Interval:
-        """The stratified percentile interval of "auc" or "average_precision"."""
+        """The percentile interval of "auc" or "average_precision", redrawing each class, or whole units."""
         name, resamples = area_name(name), whole_number("resamples", resamples, 2, MOST_RESAMPLES)
         if self.positives and self.negatives and not self.origin.blind:
             found = bootstrap_area(self._model, name, resamples, confidence(level), random_seed(seed))
@@ -161,18 +161,20 @@ class Evaluation:
         where: str | Sequence[str] | None = None,
         guarantee: float | None = None,
         every_group: bool = False,
+        cost: Cost | None = None,
     ) -> OperatingPoint:
         """The best of all distinct scores, and of flagging nothing. Ties go to the fewest FP, then the most TP.
 
         `objective` is a metric's name, a `Cost`, or a function of (tp, fp, fn, tn) to maximise. With `guarantee`, the
         constraints in `where` hold in the population with that confidence. Raises `Infeasible` if none qualifies.
+        `cost` prices the outcomes when the objective is not a `Cost`, so that `where` can limit money.
 
         >>> import cutline
         >>> ev = cutline.evaluate([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
         >>> ev.best("f1").threshold, ev.best("recall", where="precision >= 0.9").threshold
         (0.35, 0.8)
         """
-        return OperatingPoint(choose(self._model, Choice(None, objective, where, guarantee, every_group)))
+        return OperatingPoint(choose(self._model, Choice(None, objective, where, guarantee, every_group, cost)))
 
     def match(self, old: OperatingPoint, on: str = "flag_rate") -> OperatingPoint:
         """This model's threshold that comes closest to another's "flag_rate", "fpr" or "recall"."""

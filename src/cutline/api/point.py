@@ -133,7 +133,10 @@ class OperatingPoint:
         return self._point.metric(name)
 
     def interval(self, name: str, level: float = 0.95, method: str | None = None) -> Interval:
-        """A metric's confidence interval. For a proportion, method="clopper-pearson" gives the exact one."""
+        """The confidence interval of a metric, or of "cost", "savings" or "amount_caught", at this threshold.
+
+        After a search it allows for the search. A `method`, such as "clopper-pearson", takes the threshold as fixed.
+        """
         return self._point.interval(name, level, method)
 
     def by_group(self, worst: str | None = None) -> GroupMatrices:

@@ -118,10 +118,8 @@ def open_file(file: str, data: dict[str, Any], like: Model | None = None) -> Mod
 
 def read_choice(given: dict[str, Any]) -> Choice:
     prices = {cell: read_price(cell, given[f"cost_{cell}"]) for cell in PRICED_CELLS if f"cost_{cell}" in given}
-    if prices and "best" in given:
-        raise InputError("conflicting_options", "Costs and `best` each say what to search for. Give only one of them.")
-    if (prices and not {"fp", "fn"} <= prices.keys()) or given.get("best") == "cost":
+    if (prices and not {"fp", "fn"} <= prices.keys()) or (not prices and given.get("best") in ("cost", "savings")):
         raise InputError("option_needed", "To search by cost, give both `cost_fp` and `cost_fn`, with 0 for no cost.")
     threshold, guarantee = (read_option(name, given.get(name)) for name in ("threshold", "guarantee"))
-    objective = Cost(**prices) if prices else given.get("best")
-    return Choice(threshold, objective, given.get("where"), guarantee, "every_group" in given)
+    cost = Cost(**prices) if prices else None
+    return Choice(threshold, given.get("best", cost), given.get("where"), guarantee, "every_group" in given, cost)

@@ -22,6 +22,8 @@ NO_POSITIVES = "there are no positives"
 NO_NEGATIVES = "there are no negatives"
 ONE_CLASS = "there is only one class"
 NO_ROWS = "there are no rows"
+NO_STAKE = "no amount is at stake"
+COSTS_REMEDY = "Give a Cost as the objective or as cost=, or on the command line `cost_fp` and `cost_fn`."
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +44,7 @@ class Metric:
     # Given any positive, it is defined at every threshold or at none, and one more false positive never raises it.
     peaks_at_positives: bool = False
     per_day: bool = False  # the function gives a share of cases, to be multiplied by the volume
+    is_count: bool = False  # the function gives a cell itself, and `proportion` is that cell's share of all cases
 
     def __reduce__(self) -> tuple[Any, ...]:
         return find_metric, (self.name,)
@@ -134,6 +137,35 @@ _TABLE = (
 
 METRICS = {metric.name: metric for metric in _TABLE}
 
+
+def _count(cell: str, title: str, meaning: str, higher_is_better: bool) -> Metric:
+    at, proportion = CELLS.index(cell), ((cell,), tuple(other for other in CELLS if other != cell))
+    more: dict[str, Any] = {"high": math.inf, "proportion": proportion, "is_count": True}
+    return Metric(cell, title, meaning, cell.upper(), NO_ROWS, lambda *cells: cells[at] + 0.0, higher_is_better, **more)
+
+
+def _money(name: str, title: str, meaning: str, undefined: str, **more: Any) -> Metric:
+    def function(*_cells: Any) -> Any:
+        raise InputError("cost_needed", f"{name} needs costs, and is for all rows together. {COSTS_REMEDY}")
+
+    more = {"low": -math.inf, "high": math.inf} | more
+    return Metric(name, title, meaning, "", undefined, function, **more)
+
+
+# These can be constrained too. They grow with the data or need costs, so no table of metrics lists them.
+_AMOUNTS = (
+    _count("tp", "True positives", "Positives that are flagged.", True),
+    _count("fp", "False positives", "Negatives that are flagged.", False),
+    _count("fn", "False negatives", "Positives that are not flagged.", False),
+    _count("tn", "True negatives", "Negatives that are not flagged.", True),
+    _money("cost", "Cost", "What the outcomes cost.", NO_ROWS, higher_is_better=False),
+    _money("savings", "Savings", "How much less that is than the cost of flagging nothing.", NO_ROWS),
+    _money(
+        "amount_caught", "Amount caught", "Of the amount at stake, the share that is flagged.", NO_STAKE, low=0, high=1
+    ),
+)
+AMOUNTS = {metric.name: metric for metric in _AMOUNTS}
+
 ALIASES = {
     "sensitivity": "recall",
     "tpr": "recall",
@@ -156,7 +188,7 @@ def find_metric(name: str) -> Metric:
     if name in METRICS:
         return METRICS[name]
     plain = re.sub(r"[\s_-]+(?=\w)", "_", name.strip().lower()[:60])
-    if found := METRICS.get(ALIASES.get(plain, plain)):
+    if found := METRICS.get(ALIASES.get(plain, plain)) or AMOUNTS.get(plain):
         return found
     if (f_score := re.fullmatch(r"f([0-9]{1,3}(?:\.[0-9]{1,3})?)", plain)) and float(f_score[1]) > 0:
         return _f_score(float(f_score[1]))
@@ -165,6 +197,6 @@ def find_metric(name: str) -> Metric:
             "unknown_metric",
             f"{plain!r} describes all thresholds at once. Name a metric of one threshold, such as 'f1'.",
         )
-    close = difflib.get_close_matches(plain, [*METRICS, *ALIASES], n=1)
+    close = difflib.get_close_matches(plain, [*METRICS, *ALIASES, *AMOUNTS], n=1)
     remedy = f"Did you mean {close[0]!r}?" if close else f"The metrics are {', '.join(METRICS)}, and F-scores like f2."
     raise InputError("unknown_metric", f"There is no metric {name.strip()[:60]!r}. {remedy}")

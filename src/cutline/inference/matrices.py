@@ -11,13 +11,15 @@ import numpy as np
 
 from cutline.engine.axis import Array, Number
 from cutline.engine.blocks import MASS, SQUARES, Counts, Tally
-from cutline.engine.metrics import find_metric
+from cutline.engine.metrics import COSTS_REMEDY, Metric, find_metric
+from cutline.errors import InputError
 from cutline.inference.design import Design
+from cutline.inference.intervals.money import money_bounds
 from cutline.inference.intervals.rates import Intervals, Spread, confidence, metric_intervals
 from cutline.inference.sample import Sample
 from cutline.inference.sampling.tables import products_at
 from cutline.inference.sampling.units import FEWEST_UNITS
-from cutline.policy.costs import Cost
+from cutline.policy.costs import MONEY, Cost
 from cutline.policy.population import NEED_NO_LABELS, Population
 
 
@@ -93,19 +95,30 @@ class Matrices:
         """`mass` takes the place of the sample's, from which it may differ by about a standard error."""
         own = self._measuring(name)
         cells = own.mass if mass is None or own is not self else mass
-        return metric_intervals(find_metric(name), cells, own.spread, own.population, confidence(level), method)
+        return own._intervals(find_metric(name), cells, confidence(level), method)
 
     def bounds(self, name: str, alpha: float) -> Intervals:
         """Two one-sided bounds, each wrong with a chance of `alpha`, and exact for a share of independent rows."""
         own = self._measuring(name)
-        return metric_intervals(find_metric(name), own.mass, own.spread, own.population, 1 - 2 * alpha, exact=True)
+        return own._intervals(find_metric(name), own.mass, 1 - 2 * alpha, exact=True)
+
+    def _intervals(
+        self, metric: Metric, mass: Counts, level: float, method: str | None = None, exact: bool = False
+    ) -> Intervals:
+        if not metric.is_count:
+            return metric_intervals(metric, mass, self.spread, self.population, level, method, exact)
+        # A count is held to be its share of as many cases as these.
+        share = replace(metric, function=lambda *cells: metric.function(*cells) / sum(cells))
+        low, high, method = metric_intervals(share, mass, self.spread, self.population, level, method, exact)
+        cases, count = sum(self.counts), self.population.measure(metric, mass)
+        return Intervals(np.minimum(low * cases, count), np.maximum(high * cases, count), method)
 
 
 class Sweep(Matrices):
-    """The exact matrix at each of some thresholds."""
+    """The exact matrix at each of some thresholds and, given a `cost`, the money."""
 
-    def __init__(self, sample: Sample, thresholds: Sequence[Number]) -> None:
-        self.population, self.design = sample.population, sample.design
+    def __init__(self, sample: Sample, thresholds: Sequence[Number], cost: Cost | None = None) -> None:
+        self.population, self.design, self._cost = sample.population, sample.design, cost
         self._sample, self._ranking, self._thresholds = sample, sample.ranking, thresholds
         self._sums: dict[str, Counts] = {}
         if sample.population.known:
@@ -149,13 +162,34 @@ class Sweep(Matrices):
         """Per case, or per day with a volume."""
         return cost.total(self._money(cost), self.population)
 
-    def savings(self, cost: Cost) -> Array:
-        """Against flagging nothing."""
-        return cost.savings(self._money(cost), self.population)
+    def metric(self, name: str) -> Array:
+        if self._cost and (name := find_metric(name).name) in MONEY:
+            return self._cost.figure(name, self._money(self._cost), self.population)
+        return super().metric(name)
 
-    def amount_caught(self, cost: Cost) -> Array:
-        """The share of the amount at stake that is flagged."""
-        return cost.caught(self._money(cost))
+    def money_range(self, name: str) -> tuple[float, float]:
+        """Negative amounts can take the share that is caught outside its usual range."""
+        metric, value = find_metric(name), self.metric(name)
+        return (
+            (metric.low, metric.high) if ((metric.low <= value) & (value <= metric.high)).all() else (-np.inf, np.inf)
+        )
+
+    def _intervals(
+        self, metric: Metric, mass: Counts, level: float, method: str | None = None, exact: bool = False
+    ) -> Intervals:
+        if metric.name not in MONEY:
+            return super()._intervals(metric, mass, level, method, exact)
+        if self._cost is None:
+            raise InputError("cost_needed", f"The interval of {metric.name} needs costs. {COSTS_REMEDY}")
+        if method is not None and str(method).lower().removesuffix("+units") != "gamma":
+            raise InputError("bad_option", f"The interval of {metric.name} has the `method` gamma.")
+        unseen = np.ones((4, len(self))) if self.spread is None else self.spread.unseen
+        ends = [
+            money_bounds(self._sample.priced(self._cost), self._cost, metric.name, threshold, level, weights)
+            for threshold, weights in zip(self._thresholds, unseen.T, strict=True)
+        ]
+        low, high = np.clip(np.transpose(ends), *self.money_range(metric.name))
+        return Intervals(low, high, "gamma" + "+units" * bool(self.design.units))
 
     def _money(self, cost: Cost) -> Tally:
         if not cost.measures:

@@ -12,17 +12,19 @@ from msgspec.structs import asdict
 from cutline.arguments import read_number
 from cutline.errors import Infeasible, InputError
 from cutline.inference.choosing.search import qualifying_ranges
+from cutline.inference.intervals.rates import Intervals
 from cutline.page.protocol import Outlook, PointView, Query, Simulation
 from cutline.page.query import read_goal
 from cutline.page.stops import measured_names, pack, stop_columns, texts_as_given
 from cutline.policy.choice import Choice
+from cutline.policy.costs import MONEY
 from cutline.policy.ranges import Range
-from cutline.present import prose
+from cutline.present import outlook, prose
 from cutline.present.blocks import Fact, facts
 from cutline.present.code import replay
 from cutline.present.code.recipes import rule_recipes
 from cutline.present.spelling import as_controls, for_the_page
-from cutline.present.summary import brief
+from cutline.present.summary import best_interval, brief
 from cutline.results.model import Model
 from cutline.results.point import Point, choose
 
@@ -73,7 +75,8 @@ def point_view(shown: Shown, text: str, verb: str = "eval", **options: Any) -> P
     """`text` stands for the threshold. `verb` and `options` go into the command that reproduces it."""
     point, model = shown.point, shown.point.model
     summary, names = brief(point), measured_names(model)
-    intervals = {name: point.sweep.interval(name) for name in names}
+    found = {name: point.interval(name) for name in names}
+    intervals = {name: Intervals(np.array([i.low]), np.array([i.high]), i.method) for name, i in found.items()}
     return {
         "stop": pack(stop_columns(point.sweep, names, intervals, point.choice.cost, shown.simulation), [text]),
         "searched": point.choice.searched,
@@ -84,7 +87,7 @@ def point_view(shown: Shown, text: str, verb: str = "eval", **options: Any) -> P
         "methods": {name: found.method for name, found in intervals.items()},
         "constraints": prose.statuses(summary),
         "qualifying": shown.shaded,
-        "near_best": _bands([point.near_best])[0] if point.choice.cost and point.near_best else None,
+        "near_best": _bands([point.near_best])[0] if point.choice.aim == "cost" and point.near_best else None,
         "money": list(filter(None, [prose.money(summary), prose.near_best(summary)])),
         "warnings": list(map(as_controls, prose.warnings({"warnings": point.warnings}))),
         "recipes": _recipes(shown, verb, options),
@@ -94,8 +97,10 @@ def point_view(shown: Shown, text: str, verb: str = "eval", **options: Any) -> P
 def validation_view(point: Point, wanted: bool) -> Outlook | None:
     if not wanted:
         return None
-    summary = brief(point) | {"validation": point.validate().to_dict()}
-    sentences = prose.expected(summary), prose.stability(summary)
+    summary = brief(point)
+    summary |= {"validation": point.validate().to_dict(), "best_interval": best_interval(point)}
+    summary["intervals"] |= {name: point.interval(name).to_dict() for name in MONEY if point.choice.cost}
+    sentences = prose.expected(summary), outlook.reachable(summary), outlook.money(summary), prose.stability(summary)
     return {"expected": summary["validation"]["expected"], "text": " ".join(filter(None, sentences))}
 
 

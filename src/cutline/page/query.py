@@ -8,7 +8,7 @@ from cutline.arguments import read_option, write_number
 from cutline.errors import InputError
 from cutline.page.protocol import Costs, Goal, Limit, Query, Source
 from cutline.policy.choice import Choice
-from cutline.policy.costs import PRICED_CELLS, Cost, read_price
+from cutline.policy.costs import MONEY, PRICED_CELLS, Cost, read_price
 from cutline.policy.population import Population
 from cutline.results.model import Model
 
@@ -30,15 +30,15 @@ def read_population(source: Source) -> Population:
 
 def read_goal(goal: Goal) -> Choice:
     cost = None
-    if goal.objective == "cost":
+    if goal.objective == "cost" or any(limit.metric in MONEY for limit in goal.where):
         cost = Cost(**{cell: read_price(cell, getattr(goal.costs, cell)) for cell in PRICED_CELLS})
     where = [f"{limit.metric} {limit.operator} {limit.bound}" for limit in goal.where]
-    return Choice(None, cost or goal.objective, where, goal.guarantee, goal.every_group)
+    return Choice(None, goal.objective, where, goal.guarantee, goal.every_group, cost)
 
 
 def write_query(source: Source, choice: Choice) -> Query:
     """The controls that make this choice."""
-    objective = "cost" if choice.cost else choice.objective if isinstance(choice.objective, str) else "f1"
+    objective = choice.objective if isinstance(choice.objective, str) else "cost" if choice.cost else "f1"
     costs = Costs(**{cell: _text(price) for cell, price in choice.cost.to_dict().items()}) if choice.cost else Costs()
     where = tuple(Limit(c.metric.name, c.operator, c.limit_text) for c in choice.where)
     threshold = "" if choice.threshold is None else write_number(choice.threshold)

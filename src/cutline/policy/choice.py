@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import pickle
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from cutline.arguments import number, share
 from cutline.data.schema import switch
 from cutline.engine.axis import Number
-from cutline.engine.metrics import METRICS, find_metric
+from cutline.engine.blocks import MASS
+from cutline.engine.metrics import COSTS_REMEDY, METRICS, find_metric
 from cutline.errors import InputError
 from cutline.policy.constraints import Constraint, parse_constraints
-from cutline.policy.costs import Cost
+from cutline.policy.costs import MONEY, Cost
 
 Objective = str | Cost | Callable[[Any, Any, Any, Any], Any]
 
@@ -27,6 +28,7 @@ class Choice:
     where: tuple[Constraint, ...]
     guarantee: float | None
     every_group: bool
+    cost: Cost | None  # what money is measured by: the objective, if that is a Cost
 
     def __init__(
         self,
@@ -35,8 +37,10 @@ class Choice:
         where: str | Sequence[str | Constraint] | None = None,
         guarantee: float | None = None,
         every_group: bool = False,
+        cost: Cost | None = None,
     ) -> None:
-        constraints = parse_constraints(where)
+        objective, cost = _with_costs(objective, cost)
+        constraints = tuple(_priced(constraint, cost, every_group) for constraint in parse_constraints(where))
         if threshold is not None:
             threshold = number("threshold", threshold)
             if objective is not None and not isinstance(objective, Cost):
@@ -66,6 +70,7 @@ class Choice:
             objective=objective,
             where=constraints,
             guarantee=guarantee,
+            cost=cost,
             every_group=switch("every_group", every_group),
         )
 
@@ -74,20 +79,26 @@ class Choice:
         return self.threshold is None
 
     @property
-    def cost(self) -> Cost | None:
-        return self.objective if isinstance(self.objective, Cost) else None
+    def aim(self) -> str:
+        """The objective of a search: a metric's name, "cost" or "function"."""
+        return self.objective if isinstance(self.objective, str) else "function" if callable(self.objective) else "cost"
+
+    @property
+    def measures(self) -> tuple[str, ...]:
+        """What must be summed in each cell."""
+        return self.cost.all_measures if self.cost else (MASS,)
 
     @property
     def metric_names(self) -> list[str]:
-        """Every metric in the table, and any other F-score that is named here."""
+        """Every metric in the table, and any other F-score or count that is named here."""
         objective = [self.objective] if isinstance(self.objective, str) else []
-        return list(dict.fromkeys([*METRICS, *(constraint.metric.name for constraint in self.where), *objective]))
+        limited = [constraint.metric.name for constraint in self.where if constraint.cost is None]
+        return list(dict.fromkeys([*METRICS, *limited, *objective]))
 
     def to_dict(self) -> dict[str, Any]:
         """`objective` is a metric's name, "cost", "function", or None for a given threshold."""
-        kind = "cost" if self.cost else "function" if callable(self.objective) else self.objective
         return {
-            "objective": kind if self.searched else None,
+            "objective": self.aim if self.searched else None,
             "cost": self.cost.to_dict() if self.cost else None,
             "constraints": [str(constraint) for constraint in self.where],
             "guarantee": self.guarantee,
@@ -101,6 +112,33 @@ class Choice:
             except (pickle.PicklingError, AttributeError):
                 return vars(self) | {"objective": _lost_function}
         return vars(self)
+
+
+def _with_costs(objective: Objective | None, cost: Cost | None) -> tuple[Objective | None, Cost | None]:
+    """The lowest cost is also the highest savings."""
+    if not (cost is None or isinstance(cost, Cost)):
+        raise InputError("bad_option", f"`cost` takes a cutline.Cost, but {type(cost).__name__} arrived.")
+    if isinstance(objective, Cost):
+        if cost is not None and cost != objective:
+            raise InputError("conflicting_options", "The objective is a Cost already. Leave out cost=.")
+        return objective, objective
+    if isinstance(objective, str) and (name := find_metric(objective).name) in MONEY:
+        if name == "amount_caught":
+            raise InputError("bad_option", "amount_caught rises with recall, so search for the best recall instead.")
+        if cost is None:
+            raise InputError("cost_needed", f"A search by {name} needs costs. {COSTS_REMEDY}")
+        return cost, cost
+    return objective, cost
+
+
+def _priced(constraint: Constraint, cost: Cost | None, every_group: bool) -> Constraint:
+    if constraint.metric.name not in MONEY:
+        return constraint
+    if cost is None:
+        raise InputError("cost_needed", f"{constraint} needs costs. {COSTS_REMEDY}")
+    if every_group:
+        raise InputError("conflicting_options", f"{constraint} is for all rows together. Leave out `every_group`.")
+    return replace(constraint, cost=cost)
 
 
 def _lost_function(*_counts: Any) -> Any:

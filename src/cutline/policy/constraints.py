@@ -5,12 +5,13 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from cutline.arguments import read_number, write_number
 from cutline.engine.metrics import TOLERANCE, Metric, find_metric
 from cutline.errors import InputError
+from cutline.policy.costs import Cost
 
 MOST_CHARACTERS = 2000
 MOST_CONSTRAINTS = 50
@@ -29,6 +30,7 @@ class Constraint:
     metric: Metric
     operator: str  # ">=", ">", "<=" or "<"
     value: float
+    cost: Cost | None = field(default=None, compare=False)  # for a limit on money; a Choice fills it in
 
     def __str__(self) -> str:
         return f"{self.metric.name} {self.operator} {self.limit_text}"
@@ -38,7 +40,7 @@ class Constraint:
 
     @property
     def limit_text(self) -> str:
-        return write_number(self.value, self.metric.per_day)
+        return write_number(self.value, is_amount(self.metric))
 
     @property
     def is_floor(self) -> bool:
@@ -53,8 +55,19 @@ class Constraint:
         slack = TOLERANCE * max(abs(self.value), unit)
         return self.sign * self.value + (-slack if self.operator.endswith("=") else slack)
 
+    def for_more_cases(self, ratio: float) -> Constraint:
+        """A limit on a count grows with the data."""
+        if not self.metric.is_count or math.isclose(ratio, 1):
+            return self
+        return replace(self, value=float(f"{self.value * ratio:.6g}"))
+
     def is_met(self, values: Any) -> Any:
         return self.sign * values >= self.floor()
+
+
+def is_amount(metric: Metric) -> bool:
+    """Whether people may write it with thousands."""
+    return metric.per_day or metric.is_count or math.isinf(metric.low)
 
 
 def parse_constraints(where: str | Iterable[str | Constraint] | None, is_typed: bool = True) -> tuple[Constraint, ...]:
@@ -113,11 +126,12 @@ def _parse(text: str, is_typed: bool) -> list[Constraint]:
 
 def _build(text: str, name: str, operator: str, limit: str, is_typed: bool) -> Constraint:
     metric = find_metric(name)
-    value = read_number(limit, f"In {text!r:.80}, the limit", is_typed and metric.per_day) + 0.0
+    value = read_number(limit, f"In {text!r:.80}, the limit", is_typed and is_amount(metric)) + 0.0
     if limit.endswith("%") and math.isinf(metric.high):
         raise InputError("bad_constraint", f"In {text!r:.80}, {metric.name} is not a share, so leave out the % sign.")
     if not metric.low <= value <= metric.high or math.isinf(value):
         span = f"is at least {metric.low:g}" if math.isinf(metric.high) else f"lies from {metric.low:g} to 1"
+        span = "is finite" if math.isinf(metric.low) else span
         remedy = f"Did you mean {value / 100:g}, or {value:g}%?" if 1 < value <= 100 else "Give a value in that range."
         raise InputError(
             "bad_constraint", f"In {text!r:.80}, {limit:.40} is out of range: {metric.name} {span}. {remedy}"

@@ -20,6 +20,7 @@ from cutline.errors import InputError
 from cutline.policy.population import EXTREME, Population
 
 PRICED_CELLS = ("fp", "fn", "tp")
+MONEY = ("cost", "savings", "amount_caught")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -79,6 +80,12 @@ class Cost:
     def all_measures(self) -> tuple[str, ...]:
         return MASS, *self.columns
 
+    def figure(self, name: str, tally: Tally, population: Population) -> Array:
+        """One of `MONEY`."""
+        if name == "amount_caught":
+            return self.caught(tally)
+        return (self.total if name == "cost" else self.savings)(tally, population)
+
     def total(self, tally: Tally, population: Population) -> Array:
         """The cost per case, or per day with a volume."""
         return self._per_case(tally, population, [self._spent(tally, population, cell) for cell in PRICED_CELLS])
@@ -94,16 +101,16 @@ class Cost:
         with np.errstate(all="ignore"):
             return amounts.tp / (amounts.tp + amounts.fn)
 
-    def gauge(self, ranking: Ranking, population: Population) -> Gauge:
-        """The negative of the cost, on rows that carry `columns`."""
+    def gauge(self, ranking: Ranking, population: Population, name: str = "cost", sign: int = -1) -> Gauge:
+        """One of `MONEY` times `sign`, on rows that carry `columns`."""
         ends = {measure: Counts(*ranking.totals(measure) * 2) for measure in self.all_measures}
         scale = self._per_case(ends, population, [abs(self._spent(ends, population, cell)) for cell in PRICED_CELLS])
         # Amounts may be negative, so their sums need not move one way.
         return Gauge(
-            lambda tally: -self.total(tally, population),
+            lambda tally: sign * self.figure(name, tally, population),
             self.all_measures,
             monotone=not self.measures,
-            scale=2 * float(scale),  # `ends` counts every case twice
+            scale=1.0 if name == "amount_caught" else 2 * float(scale),  # `ends` counts every case twice
         )
 
     def _spent(self, tally: Tally, population: Population, cell: str, over: str | None = None) -> Any:

@@ -72,6 +72,7 @@ class Cells(Struct):
 class Ends(Struct):
     low: Figure | None
     high: Figure | None
+    method: str = ""
 
 
 class Record(Struct):

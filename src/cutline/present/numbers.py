@@ -10,11 +10,10 @@ DASH = "–"
 NEARLY = 1e-6  # closer to the whole than this, the nines say nothing to a reader
 MOST_FINER = 6
 AREA_TITLES = {"auc": "AUC", "average_precision": "Average precision"}
-MONEY_TITLES = {"cost": "Cost", "savings": "Savings", "amount_caught": "Amount caught"}
 
 
 def title(name: str) -> str:
-    return AREA_TITLES.get(name) or MONEY_TITLES.get(name) or find_metric(name).title
+    return AREA_TITLES.get(name) or find_metric(name).title
 
 
 def in_a_sentence(name: str) -> str:
@@ -64,7 +63,7 @@ def figure(name: str, value: float | None, finer: int = 0) -> str:
     if name == "amount_caught":
         return percent(value, finer)
     metric = find_metric(name)
-    return (count if metric.per_day else percent if metric.proportion else _decimal)(value, finer)
+    return (count if metric.per_day or metric.is_count else percent if metric.proportion else _decimal)(value, finer)
 
 
 def digits_apart(name: str, first: float, second: float) -> int:

@@ -7,6 +7,7 @@ from typing import Any
 from cutline.engine.metrics import find_metric
 from cutline.errors import Notice
 from cutline.policy.constraints import parse_constraints
+from cutline.policy.costs import MONEY
 from cutline.present import sampling
 from cutline.present.blocks import Status
 from cutline.present.numbers import count, figure, in_a_sentence, percent, score, score_span, span
@@ -20,11 +21,6 @@ _METHODS = {
     "dirichlet": "quantiles under a Dirichlet distribution on the four counts, each increased by one half",
     "jeffreys": "quantiles under a Jeffreys beta distribution for each class's flag rate",
     "weighted-dirichlet": "quantiles under a Dirichlet distribution fitted to the sums of weights and their squares",
-}
-_AUC_METHODS = {
-    "logit-delong": "DeLong's variance on the logit scale",
-    "logit-delong+newcombe": "DeLong's variance on the logit scale, widened to include Newcombe's score interval",
-    "newcombe": "Newcombe's score method",
 }
 
 
@@ -59,9 +55,10 @@ def classes(summary: Summary) -> str:
 
 def limit(constraint: str) -> str:
     """ "precision >= 0.9" as "precision at least 90%"."""
-    (parsed,) = parse_constraints(constraint)
+    (parsed,) = parse_constraints(constraint, is_typed=False)
     metric = parsed.metric
-    shown = f"{100 * parsed.value:.10g}%" if metric.proportion and not metric.per_day else f"{parsed.value:,.15g}"
+    is_share = (metric.proportion and metric.high == 1) or metric.name == "amount_caught"
+    shown = f"{100 * parsed.value:.10g}%" if is_share else f"{parsed.value:,.15g}"
     return f"{in_a_sentence(metric.name)} {_COMPARISONS[parsed.operator]} {shown}"
 
 
@@ -139,7 +136,7 @@ def money(summary: Summary) -> str | None:
 
 
 def near_best(summary: Summary) -> str | None:
-    if not (summary["choice"]["cost"] and summary["near_best"]):
+    if not (summary["choice"]["objective"] == "cost" and summary["near_best"]):
         return None
     lowest = "the lowest cost" + " that the constraints allow" * bool(summary["choice"]["constraints"])
     return f"Every threshold between {' and '.join(summary['near_best']['ends'])} comes within 1% of {lowest}."
@@ -158,7 +155,7 @@ def expected(summary: Summary) -> str | None:
         return None
     caveat = "A threshold tends to look better on the rows that it was chosen on."
     if validation is None:
-        return None if summary["test"] else f"{caveat} That was not corrected for here."
+        return None if summary["test"] else f"{caveat} The intervals allow for that, but the values do not."
     figures = [
         f"{in_a_sentence(name)} of about {figure(name, validation['expected'][name])} "
         f"({figure(name, summary['point'][name])} here)"
@@ -237,7 +234,7 @@ def check_status(verdict: dict[str, Any]) -> str:
     )
     words = f"{words[0].upper()}{words[1:]}: {status}."
     if status == "unchecked":
-        return f"{words} It needs labels."
+        return f"{words} It needs labels{' and the costs' * (name in MONEY)}."
     group = "" if verdict["group"] is None else f' in the group "{verdict["group"]}"'
     if math.isnan(verdict["value"]):
         return f"{words} It is undefined{group}, because {find_metric(name).undefined}."
@@ -297,18 +294,26 @@ def methods(summary: Summary) -> str:
         )
     used: dict[str, list[str]] = {}
     for name in ("recall", "specificity", "precision", "accuracy", "flag_rate", "f1"):
-        method = intervals[name]["method"].removesuffix("+units")
+        method = intervals[name]["method"].partition("+")[0]
         through = " (through TP / (TP + FP + FN))" * (name == "f1" and method == "wilson")
         used.setdefault(method, []).append(in_a_sentence(name) + through)
     parts.append(
         "At the threshold, 95% confidence intervals use "
         + ", and ".join(f"{_METHODS[method]} for {_listed(names)}" for method, names in used.items())
-        + ("; they take the threshold as fixed." if choice["objective"] else ".")
+        + "."
     )
+    if choice["objective"]:
+        parts.append(
+            "To allow for the search, each was extended to include the interval of the counts corrected for optimism."
+        )
+    if choice["cost"]:
+        parts.append("Intervals for money approximate the Bayesian bootstrap, with one large unseen amount added.")
+    if (best := summary["best_interval"]) and not math.isnan(best["low"]):
+        parts.append("The best attainable objective was bounded by searching every curve within a 95% envelope.")
     parts.append(
-        f"The area under the ROC curve counts ties as one half, with an interval from "
-        f"{_AUC_METHODS[intervals['auc']['method']]}. Average precision is the step-wise sum, with a logit interval on "
-        "its delta-method variance, widened for half an unseen case at each end of the ranking."
+        "The area under the ROC curve counts ties as one half, with a beta interval on DeLong's variance. Average "
+        "precision is the step-wise sum, with a logit interval on its delta-method variance. Both are widened for half "
+        "an unseen case at each end of the ranking."
     )
     if validation := summary["validation"]:
         lead = (
@@ -317,9 +322,10 @@ def methods(summary: Summary) -> str:
             else "Each figure was corrected"
         )
         parts.append(
-            f"The whole choice was repeated on {validation['resamples']:,} bootstrap resamples stratified by class "
-            f"(seed {validation['seed']}). {lead} by its mean optimism: its value on a resample, less its value on the "
-            "whole sample at that resample's threshold."
+            f"The whole choice was repeated on {validation['resamples']:,} bootstrap resamples "
+            f"{'of whole units' if summary['units'] else 'stratified by class'} (seed {validation['seed']}). "
+            f"{lead} by its mean optimism: its value on a resample, less its value on the whole sample at that "
+            "resample's threshold."
         )
     if summary["test"]:
         parts.append(f"The threshold was then applied unchanged to {summary['test']['rows']:,} test observations.")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from cutline.present import prose, sampling, tables
+from cutline.present import outlook, prose, sampling, tables
 from cutline.present.blocks import Facts, Grid, Section, Statuses, Text, facts, section
 from cutline.present.numbers import count, percent, plain, score, span
 from cutline.present.summary import Summary
@@ -35,7 +35,7 @@ def about_model(summary: Summary) -> list[Section]:
 
 def about_decision(summary: Summary) -> list[Section]:
     reasons = prose.why(summary), prose.outcome(summary), prose.money(summary), prose.near_best(summary)
-    outlook = prose.expected(summary), prose.stability(summary), prose.on_test(summary), prose.worst_group(summary)
+    luck = prose.expected(summary), outlook.reachable(summary), prose.stability(summary)
     sections = [
         *about_model(summary),
         section("decision", prose.rule(summary), *reasons),
@@ -43,7 +43,7 @@ def about_decision(summary: Summary) -> list[Section]:
         section("constraints", None, Statuses(prose.statuses(summary))),
         section("matrix", None, tables.matrix(summary), Text(prose.equivalent(summary), "quiet")),
         section("metrics", None, tables.metrics(summary, everything="ks" in summary)),
-        section("outlook", None, *outlook),
+        section("outlook", None, *luck, prose.on_test(summary), prose.worst_group(summary)),
         section("assumptions", None, prose.base_rate(summary), *sampling.assumptions(summary)),
         section("methods", "Methods", prose.methods(summary)),
     ]

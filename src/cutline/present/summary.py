@@ -40,7 +40,8 @@ def summarise(
     `test` holds other rows on which to measure the same threshold, and `groups` says how many groups to list.
     """
     model, summary = point.model, brief(point)
-    summary["intervals"] |= {name: point.interval(name).to_dict() for name in point.metric_names}
+    summary["intervals"] |= {name: point.interval(name).to_dict() for name in point.figures()}
+    summary["best_interval"] = best_interval(point)
     summary["groups"] = point.by_group().to_dict(groups) if model.store.group_names else None
     if point.is_quick_to_validate if validate is None else validate:
         summary["validation"] = point.validate().to_dict()
@@ -50,6 +51,12 @@ def summarise(
         summary["test"]["same_rows"] = test.rows == model.rows and test.fingerprint == model.fingerprint
         summary["warnings"] += [caution("same_rows")] * summary["test"]["same_rows"]
     return summary
+
+
+def best_interval(point: Point) -> dict[str, Any] | None:
+    """It differs from the objective's own interval only where a constraint may set the threshold."""
+    is_told = point.luck and point.choice.where and not point.model.origin.blind
+    return point.luck.best_interval.to_dict() if point.luck and is_told else None
 
 
 def for_signing(point: Point, validate: bool | None, test: Model | None) -> Summary:

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from cutline.engine.metrics import CELLS, find_metric
+from cutline.policy.costs import MONEY
 from cutline.present.blocks import Grid
-from cutline.present.numbers import AREA_TITLES, DASH, MONEY_TITLES, count, figure, span, title
+from cutline.present.numbers import AREA_TITLES, DASH, count, figure, span, title
 from cutline.present.prose import headline_metrics
 from cutline.present.summary import Summary
 
@@ -31,7 +32,7 @@ def metrics(summary: Summary, everything: bool = False) -> Grid:
     validation = summary["validation"] if summary["choice"]["objective"] else None
     names = [*MAIN_METRICS, *(intervals if everything else ()), *headline_metrics(summary), "alerts_per_day"]
     names = [name for name in names if summary["volume"] or name != "alerts_per_day"]
-    names = [name for name in dict.fromkeys([*names, *MONEY_TITLES]) if name in point]
+    names = [name for name in dict.fromkeys([*names, *MONEY]) if name in point]
     rows, reasons = [], {}
     for name in names:
         unit = (" a day" if summary["volume"] else " a case") * (name in ("cost", "savings"))
@@ -51,7 +52,7 @@ def metrics(summary: Summary, everything: bool = False) -> Grid:
     note = " ".join(
         [*(f"{name} is undefined: {why}." for name, why in reasons.items()), f"Interval methods: {methods}."]
     )
-    meanings = ["" if name in MONEY_TITLES else find_metric(name).meaning for name in names]
+    meanings = [find_metric(name).meaning for name in names]
     return Grid(head + ["On test", "95% interval"] * bool(test), rows, note, meanings)
 
 

@@ -9,10 +9,13 @@ from cutline.engine.blocks import OBSERVATIONS, Counts
 from cutline.engine.outline import distinct_keys
 from cutline.errors import Notice
 from cutline.inference.choosing.verdicts import Verdict
+from cutline.inference.intervals import money
 from cutline.inference.sample import Sample
+from cutline.policy.costs import Cost
 from cutline.wording import counted, quote
 
 HANDFUL = 10
+CARRYING = 0.3  # of a sum
 SENTENCES = {
     "no_positives": "No row has the positive label {positive}, so recall and AUC are undefined.",
     "no_negatives": "Every row is positive, so specificity and AUC are undefined.",
@@ -29,6 +32,8 @@ SENTENCES = {
     "few_negatives": "The flagged rows hold only {rows}, and each such row stands for {scale:,.0f} in production. "
     "Precision and alerts are probably worse than shown, even as expected on new data: go by the intervals, or keep "
     "more negatives.",
+    "few_amounts": "The {few} largest of the {rows:,} amounts for {outcome} make up {share:.0%} of their sum. So a few "
+    "rows carry the money figures, which may be further off than even their intervals say.",
     "trivial_optimum": "The best threshold for this aim flags {flags}.",
     "not_met": "{constraint} is not met{where} at this threshold.",
     "not_proved": "{constraint} is met in this sample but not proved{where}: new data may miss it.{remedy}",
@@ -77,6 +82,14 @@ def about_optimum(rows: Counts, negative_scale: float, is_guaranteed: bool) -> I
         yield caution("few_negatives", rows=counted(fp, "negative"), scale=negative_scale)
     if not (tp + fp and fn + tn) and tp + fn:
         yield caution("trivial_optimum", flags="everything" if tp + fp else "nothing")
+
+
+def about_amounts(sample: Sample, cost: Cost) -> Iterator[Notice]:
+    outcomes = {"fn": "a missed positive", "fp": "a false alarm", "tp": "a correct flag"}
+    for cell, measure in cost.measures.items():
+        rows, share = money.concentration(sample.priced(cost), measure, cell == "fp")
+        if share >= CARRYING and share >= 2 * money.FEW / rows:
+            yield caution("few_amounts", few=money.FEW, rows=rows, outcome=outcomes[cell], share=share)
 
 
 def about_constraint(verdict: Verdict, can_be_guaranteed: bool) -> Iterator[Notice]:

@@ -12,23 +12,24 @@ import numpy as np
 from cutline.arguments import random_seed, whole_number
 from cutline.engine.axis import Number
 from cutline.engine.blocks import OBSERVATIONS, Counts
-from cutline.engine.metrics import CELLS, find_metric
+from cutline.engine.metrics import AMOUNTS, find_metric
 from cutline.errors import InputError, Notice
 from cutline.inference.choosing import guarantee, search
 from cutline.inference.choosing.infeasible import explain
 from cutline.inference.choosing.verdicts import ALPHA, Verdict, judge
 from cutline.inference.groups import GroupMatrices
 from cutline.inference.intervals.rates import Interval
+from cutline.inference.matrices import Sweep
 from cutline.inference.resampling import validation
 from cutline.inference.resampling.draws import MOST_RESAMPLES
+from cutline.inference.resampling.luck import SEARCH, Luck
 from cutline.policy.choice import Choice
 from cutline.policy.constraints import Constraint
+from cutline.policy.costs import MONEY
 from cutline.policy.ranges import Range, between, range_text
 from cutline.policy.rules import Cut, text_for_any_precision
 from cutline.results import cautions
 from cutline.results.model import Model
-
-MONEY = ("cost", "savings", "amount_caught")
 
 
 def choose(model: Model, choice: Choice) -> Point:
@@ -55,7 +56,7 @@ def matched(model: Model, old: Point, on: str) -> Point:
 class Point:
     def __init__(self, model: Model, threshold: Number, choice: Choice) -> None:
         self.model, self.threshold, self.choice = model, threshold, choice
-        self.sweep = model.sweep([threshold])
+        self.sweep = Sweep(model, [threshold], choice.cost)
         self.known: dict[str, float] = {}  # any metric that the search has already worked out
         self._validations: dict[tuple[int, int], validation.Validation] = {}
 
@@ -92,11 +93,11 @@ class Point:
 
     def metric(self, name: str) -> float:
         """Any metric or cell by name. Money is NaN unless the choice had a `Cost`."""
-        if name in MONEY:
-            return getattr(self.sweep, name)(self.choice.cost).item() if self.choice.cost else math.nan
-        if name in CELLS:
-            return getattr(self.counts, name)
         metric = find_metric(name)
+        if metric.name in MONEY:
+            return self.sweep.metric(name).item() if self.choice.cost else math.nan
+        if metric.is_count:
+            return getattr(self.counts, metric.name)
         if metric.name in self.known:
             return self.known[metric.name]
         if self.model.store.scored:
@@ -105,7 +106,14 @@ class Point:
             return float(metric.function(*map(np.float64, self.counts)) * self.model.population.unit(metric))
 
     def interval(self, name: str, level: float = 0.95, method: str | None = None) -> Interval:
-        return self.sweep.interval(name, level, method).at(0, level)
+        """After a search it allows for the search, unless a `method` is named."""
+        if self.luck is None or not (method is None or str(method).endswith(SEARCH)):
+            return self.sweep.interval(name, level, method).at(0, level)
+        return self.luck.interval(name, level)
+
+    @cached_property
+    def luck(self) -> Luck | None:
+        return Luck(self.model, self.choice, self.threshold, self.sweep) if self.choice.searched else None
 
     @cached_property
     def metric_names(self) -> list[str]:
@@ -127,12 +135,14 @@ class Point:
             found = [each for each in found if each.code != "trivial_optimum" or not model.unlabelled]
         else:
             found = list(cautions.about_given(self.threshold, self._every_row, *model.score_range))
+        found += cautions.about_amounts(model, choice.cost) if choice.cost else ()
         return found + [n for v in self.constraints for n in cautions.about_constraint(v, self._can_be_guaranteed)]
 
     def by_group(self, worst: str | None = None) -> GroupMatrices:
         choice = self.choice
         # A capacity for the whole says nothing of how one group fares.
-        limits = [c for c in choice.where if choice.every_group or c.metric.name not in guarantee.FLAG_RATES]
+        for_the_whole = (*guarantee.FLAG_RATES, *AMOUNTS)
+        limits = [c for c in choice.where if choice.every_group or c.metric.name not in for_the_whole]
         if worst is None and limits:
             worst, lowest_first = limits[0].metric.name, limits[0].is_floor
         else:
@@ -148,7 +158,7 @@ class Point:
         key = whole_number("resamples", resamples, 2, MOST_RESAMPLES), random_seed(seed)
         self.model.require_labels("Validation")
         if key not in self._validations:
-            self._validations[key] = validation.validate(self.model, self.choice, self.threshold, *key)
+            self._validations[key] = validation.validate(self.model, self.choice, self.threshold, self.luck, *key)
         return self._validations[key]
 
     def on(self, other: Model) -> Point:
@@ -159,7 +169,8 @@ class Point:
                 "conflicting_options", "The two evaluations differ in `lower_is_positive`. Give both alike."
             )
         threshold = own.axis.cut_for(self.threshold, other.axis.score_type)
-        point = choose(other, Choice(threshold, choice.cost, choice.where, every_group=choice.every_group))
+        where = [constraint.for_more_cases(other.cases / own.cases) for constraint in choice.where]
+        point = choose(other, Choice(threshold, choice.cost, where, every_group=choice.every_group))
         point.metric_names = self.metric_names
         if (ratio := (other.base_rate or own.base_rate) / (own.base_rate or 1)) <= 2 / 3 or ratio >= 3 / 2:
             rates = {"here": 100 * other.base_rate, "there": 100 * own.base_rate}

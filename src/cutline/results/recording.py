@@ -40,7 +40,7 @@ def shareable(notice: Notice, *origins: Origin) -> Notice:
 def record(point: Point) -> Decision:
     model, origin = point.model, point.model.origin
     facts, figures = model.to_dict(), point.figures()
-    intervals = {name: point.interval(name).to_dict() for name in point.metric_names if not math.isnan(figures[name])}
+    intervals = {name: point.interval(name).to_dict() for name, value in figures.items() if not math.isnan(value)}
     content = {
         "format": FORMAT,
         "version": VERSION,

@@ -145,10 +145,21 @@ def test_check_with_labels_that_have_partly_arrived(tmp_path, frame):
     assert check(memory_limit="2GB", drop_missing=True).status == check(drop_missing=True).status
 
 
+def test_validation_and_intervals_after_a_search_are_those_in_memory(tmp_path, frame, scale):
+    frame.write_parquet(path := tmp_path / "a.parquet")
+    found = []
+    for ev in both(path, scale):
+        point, priced = ev.best("recall", where="precision >= 0.8"), ev.best(cutline.Cost(fp=1, fn="amount"))
+        assert point._point.is_quick_to_validate
+        found.append([point.validate().to_dict(), priced.interval("savings").to_dict()])
+    assert_same(*found)
+
+
 def test_what_needs_memory_says_so(tmp_path, frame):
     frame.write_parquet(path := tmp_path / "a.parquet")
     ev = both(path, {"memory_limit": "2GB"})[0]
-    for call in (ev.bootstrap, ev.best("f1").validate, lambda: ev.at(0.5).cases("fp"), lambda: pickle.dumps(ev)):
+    by_amount = ev.best(cutline.Cost(fp=1, fn="amount"))
+    for call in (ev.bootstrap, by_amount.validate, lambda: ev.at(0.5).cases("fp"), lambda: pickle.dumps(ev)):
         with pytest.raises(cutline.InputError, match="needs all rows in memory"):
             call()
     with pytest.raises(cutline.InputError, match="column's name"):

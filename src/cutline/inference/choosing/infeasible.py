@@ -14,7 +14,7 @@ from cutline.engine.regions import Region, overlap
 from cutline.engine.search import maximise
 from cutline.errors import Infeasible
 from cutline.inference.choosing import guarantee
-from cutline.inference.choosing.search import constraint_region, error_rate, scopes
+from cutline.inference.choosing.search import constraint_region, error_rate, limit_gauge, measured_for, scopes
 from cutline.inference.design import too_few_units
 from cutline.inference.sample import Sample
 from cutline.inference.sampling.units import FEWEST_UNITS
@@ -96,9 +96,9 @@ def _rounded(value: float, constraint: Constraint) -> float:
 
 def _reach(samples: Sequence[Sample], constraint: Constraint, alpha: float | None, within: Region | None) -> float:
     """The most demanding limit that some threshold in `within` meets, or NaN if there is none."""
-    samples = [sample.measuring(constraint.metric) for sample in samples]
+    samples = [measured_for(sample, constraint) for sample in samples]
     if alpha is None and len(samples) == 1:
-        found = maximise(samples[0].ranking, samples[0].gauge(constraint.metric, constraint.is_floor), within)
+        found = maximise(samples[0].ranking, limit_gauge(samples[0], constraint), within)
         return math.nan if found is None else constraint.sign * found.value + 0.0
 
     def is_possible(value: float) -> bool:

@@ -45,6 +45,17 @@ def objective_gauge(sample: Sample, objective: Objective | None) -> Gauge:
     return Gauge(values, monotone=False, scale=None)
 
 
+def limit_gauge(sample: Sample, constraint: Constraint) -> Gauge:
+    """What a constraint keeps above its `floor`, on a sample that is `measured_for` it."""
+    if constraint.cost is None:
+        return sample.gauge(constraint.metric, constraint.is_floor)
+    return constraint.cost.gauge(sample.ranking, sample.population, constraint.metric.name, constraint.sign)
+
+
+def measured_for(sample: Sample, constraint: Constraint) -> Sample:
+    return sample.measuring(constraint.metric).priced(constraint.cost)
+
+
 def scopes(sample: Sample, choice: Choice) -> list[Sample]:
     """The samples in which the constraints must hold."""
     if not choice.every_group:
@@ -56,10 +67,10 @@ def scopes(sample: Sample, choice: Choice) -> list[Sample]:
 
 def constraint_region(samples: Sequence[Sample], constraint: Constraint, alpha: float | None) -> Region:
     """Where a constraint is met in all of the samples or, given an error rate to share among them, proved."""
-    samples = [sample.measuring(constraint.metric) for sample in samples]
+    samples = [measured_for(sample, constraint) for sample in samples]
     if alpha is not None:
         return overlap([guarantee.proved_region(sample, constraint, alpha / len(samples)) for sample in samples])
-    gauges = [sample.gauge(constraint.metric, constraint.is_floor) for sample in samples]
+    gauges = [limit_gauge(sample, constraint) for sample in samples]
     return overlap(
         [qualifying(s.ranking, gauge, constraint.floor(gauge.scale)) for s, gauge in zip(samples, gauges, strict=True)]
     )

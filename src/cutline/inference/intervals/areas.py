@@ -11,8 +11,6 @@ from cutline.inference.sample import Sample
 from cutline.inference.sampling.areas import area_doubt, auc_doubt, step_sums
 from cutline.inference.special import betaincinv
 
-SMALL_CLASS = 200
-
 
 def area_name(name: str) -> str:
     plain = str(name).strip().lower().replace(" ", "_").replace("-", "_")
@@ -31,42 +29,30 @@ def auc_interval(sample: Sample, auc: float, variance: float, level: float, meth
     if method is not None and str(method).lower() == "delong":
         half = z * math.sqrt(variance)
         return Interval(max(auc - half, 0.0), min(auc + half, 1.0), "delong", level)
-    if method not in (None, "logit-delong"):
-        raise InputError(
-            "bad_option", "The interval of AUC can have the `method` logit-delong or delong. There is bootstrap() too."
-        )
+    if (method := str(method or "beta-delong").lower()) not in ("beta-delong", "logit-delong"):
+        methods = "beta-delong, logit-delong or delong"
+        raise InputError("bad_option", f"The interval of AUC has the `method` {methods}. There is bootstrap() too.")
     if math.isnan(auc):
-        return Interval(math.nan, math.nan, "logit-delong", level)
-    sizes = sample.design.effective_sizes(sample.ranking)
-    ends, method = [auc], "newcombe"
-    if doubt:
-        sizes = [size / doubt.effect.at(level) for size in sizes]
-        unseen = float(np.max(doubt.unseen / (doubt.unseen + sample.ranking.totals())))
-        ends.append(_with_one_at_chance(auc, variance if variance > 0 else 0, unseen, level))
-    if variance > 1e-30 and 0 < auc < 1:
-        ends += _logit_interval(auc, z * math.sqrt(variance) / (auc * (1 - auc)))
-        method = "logit-delong" if min(sizes) >= SMALL_CLASS else "logit-delong+newcombe"
-    if method != "logit-delong":
-        ends += (_newcombe(auc, end, sizes, z) for end in (0.0, 1.0))
-    return Interval(min(ends), max(ends), method, level)
+        return Interval(math.nan, math.nan, method, level)
+    if method == "logit-delong" and variance > 1e-30 and 0 < auc < 1:
+        return Interval(*_logit_interval(auc, z * math.sqrt(variance) / (auc * (1 - auc))), method, level)
+    unseen = doubt.unseen if doubt else np.ones(2)
+    share = float(np.max(unseen / (unseen + sample.ranking.totals())))
+    low, high = (_with_half_a_row(auc, variance if variance > 0 else 0, share, end, level) for end in (0, 1))
+    return Interval(min(low, auc), max(high, auc), "beta-delong", level)
 
 
-def _with_one_at_chance(auc: float, variance: float, share: float, level: float) -> float:
-    """The end towards chance, if the sample missed this share of a class, which the score ranks at random."""
-    mean = auc + share * (0.5 - auc)
-    variance = variance * (1 - share) ** 2 + share**2 * ((0.5 - auc) ** 2 + 1 / 12)
+def _with_half_a_row(auc: float, variance: float, share: float, end: int, level: float) -> float:
+    """One end of the beta distribution with DeLong's variance, had the sample missed half a row that wins `end`.
+
+    A whole row is this `share` of its class. A strong model's few errors are the rows that a sample most often lacks.
+    """
+    mean = auc + share / 2 * (end - auc)
+    variance = variance * (1 - share / 2) ** 2 + (share * (end - auc)) ** 2 / 2
+    if not 0 < mean < 1 or not variance:
+        return float(end)
     size = max(mean * (1 - mean) / variance - 1, 1e-3)
-    return float(betaincinv(mean * size, (1 - mean) * size, (1 - math.copysign(level, auc - 0.5)) / 2))
-
-
-def _newcombe(auc: float, end: float, sizes: list[float], z: float) -> float:
-    """The true AUC, on the way to `end`, that lies z of its own standard errors from the estimate."""
-    inside, others = auc, max(sum(sizes) / 2 - 1, 0)
-    for _ in range(60):
-        true = (inside + end) / 2
-        variance = true * (1 - true) * (1 + others * ((1 - true) / (2 - true) + true / (1 + true))) / math.prod(sizes)
-        inside, end = (true, end) if (true - auc) ** 2 <= z * z * variance else (inside, true)
-    return inside
+    return float(betaincinv(mean * size, (1 - mean) * size, (1 + level) / 2 if end else (1 - level) / 2))
 
 
 def _logit_interval(estimate: float, half: float) -> tuple[float, float]:

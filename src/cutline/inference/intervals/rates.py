@@ -201,7 +201,7 @@ def _drawn(function: Function, mean: Array, variance: Array, level: float) -> Ar
 
     def quantiles(part: slice) -> Array:
         with np.errstate(all="ignore"):
-            values = function(cell_draws(mean[:, part], variance[:, part], size))
+            values = function(cell_draws(mean[:, part], variance[:, part], normal_points(size)))
         values.sort(axis=1)
         rank = round(tail * size)
         return np.array([values[:, [rank - 1, rank]].mean(axis=1), values[:, [-rank - 1, -rank]].mean(axis=1)])
@@ -211,15 +211,15 @@ def _drawn(function: Function, mean: Array, variance: Array, level: float) -> Ar
     return np.concatenate([np.empty((2, 0)), *run_all(quantiles, parts)], axis=1)
 
 
-def cell_draws(mean: Array, variance: Array, size: int) -> Array:
-    """Each cell of each matrix as `size` values of a gamma variable, whose cube root is close to normal."""
+def cell_draws(mean: Array, variance: Array, points: Array) -> Array:
+    """Each cell of each matrix at these normal points, as a gamma variable, whose cube root is close to normal."""
     spread = np.minimum(np.sqrt(variance) / mean / 3, 1)[..., None]
-    roots = np.maximum(spread * _normal_points(size) + (1 - spread * spread), 1e-3)
+    roots = np.maximum(spread * points + (1 - spread * spread), 1e-3)
     return roots * roots * roots * mean[..., None]
 
 
 @lru_cache(maxsize=4)
-def _normal_points(size: int) -> Array:
+def normal_points(size: int) -> Array:
     """Four rows of normal quantiles, paired so as to fill the space evenly. Unlike random draws, they need no seed."""
     quantiles = np.array([NormalDist().inv_cdf((rank + 0.5) / size) for rank in range(size)])
     steps = np.sqrt([2, 3, 5])  # multiples of these never fall into step

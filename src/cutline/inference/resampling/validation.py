@@ -3,24 +3,25 @@
 from __future__ import annotations
 
 import math
-import threading
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import InitVar, dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from cutline.data.rows import Rows
-from cutline.engine.axis import Array, Axis, Number
-from cutline.engine.blocks import MASS, Counts, Tally, measure_values
+from cutline.engine.axis import Array, Number
+from cutline.engine.blocks import MASS, Counts
 from cutline.engine.metrics import find_metric
-from cutline.engine.sorting import NUMBERED, ROW, measure_columns, sort_rows
-from cutline.inference.choosing.search import search
 from cutline.inference.groups import GroupMatrices
 from cutline.inference.intervals.rates import Interval
-from cutline.inference.resampling.draws import percentiles, redraw, resampled
+from cutline.inference.matrices import Sweep
+from cutline.inference.resampling.draws import percentiles
+from cutline.inference.resampling.luck import Luck, moved
+from cutline.inference.resampling.trials import can_split, run_trials
 from cutline.inference.sample import Sample
 from cutline.policy.choice import Choice
-from cutline.policy.population import Population
+from cutline.policy.costs import MONEY
+from cutline.policy.population import NEED_NO_LABELS
 from cutline.result import Result
 from cutline.stores.memory import MemoryStore
 
@@ -34,7 +35,7 @@ class Validation(Result):
     """What came of choosing again on each resample."""
 
     threshold_interval: Interval  # the middle 95% of the thresholds chosen
-    expected: dict[str, float]  # each metric on new data at this threshold; with a cost, "cost" and "savings" too
+    expected: dict[str, float]  # each metric on new data at this threshold; with a cost, money too
     out_of_bag: tuple[str, ...]  # those of them that come from the .632 bootstrap
     in_sample: dict[str, float]
     failure_rate: float  # how often a resample's threshold missed a constraint on the whole sample; NaN with none
@@ -42,6 +43,25 @@ class Validation(Result):
     infeasible_rate: float  # how often a resample had no threshold to offer
     resamples: int
     seed: int
+    luck: InitVar[Luck | None]
+
+    def __post_init__(self, luck: Luck | None) -> None:
+        vars(self)["_luck"] = luck
+
+    @cached_property
+    def best_interval(self) -> Interval | None:
+        """Of the best objective that any threshold reaches in the population, within the constraints there.
+
+        It is None if there was no search, and has NaN ends under `every_group` or a limit on a column of money.
+        """
+        luck: Luck | None = vars(self)["_luck"]
+        return luck.best_interval if luck else None
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"best_interval": self.best_interval and self.best_interval.to_dict()}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"best_interval": self.best_interval, "_luck": None}
 
     def __repr__(self) -> str:
         expected = ", ".join(f"{name} {self.expected[name]:.4g}" for name in ("precision", "recall", "f1"))
@@ -50,94 +70,43 @@ class Validation(Result):
         return f"Validation(threshold {low:.6g} to {high:.6g}, expected {expected}{failed})"
 
 
-class _LeftOut:
-    """For each row: how often it was left out of a resample, and how often that resample's threshold flagged it."""
-
-    def __init__(self, rows: Rows, axis: Axis) -> None:
-        self._rows, self._axis, self._lock = rows, axis, threading.Lock()
-        self._times, self._flagged = np.zeros((2, len(rows.scores)), np.int64)
-
-    def add(self, drawn: Array, threshold: Number) -> None:
-        counts = self._rows.counts
-        # A row that stands for c observations and is drawn d times leaves (1 - 1/c)^d of them unseen, on average.
-        # Whole numbers add up the same in any order of threads.
-        unseen = drawn == 0 if counts is None else ((1 - 1 / counts) ** drawn * 2**30).astype(np.int64)
-        flagged = unseen * self._axis.flags(self._rows.scores, threshold)
-        with self._lock:
-            self._times += unseen
-            self._flagged += flagged
-
-    def tally(self, columns: Mapping[str, Array], measures: Sequence[str], own_threshold: Number) -> Tally:
-        """Each row counts once, split by the share of its turns in which it was flagged (the leave-one-out bootstrap).
-
-        Unlike an average of each resample's metric, this copes with 0/0 and hardly depends on the seed.
-        """
-        share = self._axis.flags(self._rows.scores, own_threshold).astype(np.float64)
-        np.divide(self._flagged, self._times, out=share, where=self._times > 0)
-        classes = self._rows.is_positive, ~self._rows.is_positive
-        tally = {}
-        for measure in measures:
-            values = 1.0 if (column := measure_values(columns, measure)) is None else column
-            cells = ((part * values)[members].sum(keepdims=True) for part in (share, 1 - share) for members in classes)
-            tally[measure] = Counts(*cells)
-        return tally
-
-
 def is_quick(sample: Sample, choice: Choice) -> bool:
     """Whether to validate unasked. It is judged by size, not by the clock, so that the output never varies."""
-    if not choice.searched or not isinstance(sample.store, MemoryStore):
+    if not choice.searched or can_split(sample, choice):
+        return choice.searched
+    if not isinstance(sample.store, MemoryStore):
         return False
     searches = 1 + len(choice.where) * (len(sample.store.group_names) if choice.every_group else 1)
-    searches *= 4 if choice.guarantee else 1
+    searches *= 1 if not choice.guarantee else 4 if sample.design.counts_rows else 40
     return RESAMPLES * (searches * 2.5e-4 + sample.store.whole.rows * 4e-8) <= QUICK_SECONDS
 
 
-def validate(sample: Sample, choice: Choice, threshold: Number, resamples: int, seed: int) -> Validation:
+def validate(
+    sample: Sample, choice: Choice, threshold: Number, luck: Luck | None, resamples: int, seed: int
+) -> Validation:
     """`threshold` is what `choice` gave on the whole sample."""
-    sample = sample.priced(choice.cost)
-    store = sample.store.in_memory("Validation")
-    measures = choice.cost.all_measures if choice.cost else (MASS,)
-    # Drawing from sorted rows makes the result independent of the order in which they came.
-    rows = store.rows
-    order = np.concatenate([side.columns[ROW] for side in sort_rows(rows, store.axis, NUMBERED)])
-    rows, amounts = rows.take(order), {name: column[order] for name, column in store.amounts.items()}
-    rows = rows if choice.every_group else replace(rows, groups=None, group_names=())
-    classes = slice(0, len(store.whole.positives)), slice(len(store.whole.positives), len(order))
-    left_out, positions = _LeftOut(rows, store.axis), np.arange(len(order))
-    tuned = _at_their_optimum(choice)
+    priced = sample.priced(choice.cost)
 
-    def trial(random: np.random.Generator) -> tuple[Number, Tally] | None:
-        counts = rows.counts
-        drawn = np.concatenate(
-            [redraw(random, c.stop - c.start, None if counts is None else counts[c]) for c in classes]
-        )
-        chosen = positions.repeat(drawn) if counts is None else drawn.nonzero()[0]
-        again = rows.take(chosen) if counts is None else replace(rows.take(chosen), counts=drawn[chosen])
-        if again.groups is not None and not np.bincount(again.groups, minlength=len(rows.group_names)).all():
-            return None
-        redrawn = MemoryStore(again, store.axis, {name: column[chosen] for name, column in amounts.items()}, owned=True)
-        resample = Sample(redrawn, sample.population)
-        if (found := search(resample, choice) if choice.searched else threshold) is None:
-            return None
-        if tuned:
-            left_out.add(drawn, found)
-        return found, resample.ranking.tally([found], measures)
+    def figures(sums: Array) -> dict[str, Array]:
+        return _figures(sums, sample, choice)
 
-    def figures(tally: Tally) -> dict[str, Array]:
-        return _figures(tally, sample.population, choice)
+    def sums_at(thresholds: list[Number]) -> Array:
+        return np.array([*priced.ranking.tally(thresholds, choice.measures).values()], np.float64)
 
-    trials = [outcome for outcome in resampled(trial, resamples, len(order), seed, "Validating") if outcome]
-    thresholds = [found for found, _ in trials]
-    in_sample = {name: float(value[0]) for name, value in figures(sample.ranking.tally([threshold], measures)).items()}
-    expected = dict(in_sample) if trials else dict.fromkeys(in_sample, math.nan)
-    if trials and choice.searched:
-        own = figures({m: Counts(*np.hstack([tally[m] for _, tally in trials])) for m in measures})
-        whole = figures(sample.ranking.tally(thresholds, measures))
-        expected = {name: _less_optimism(name, value, own[name], whole[name]) for name, value in in_sample.items()}
-    if trials and tuned:
-        out_of_bag = figures(left_out.tally(measure_columns(rows, amounts), measures, threshold))
-        for name in tuned:
-            expected[name] = (1 - OUT_OF_BAG_SHARE) * in_sample[name] + OUT_OF_BAG_SHARE * float(out_of_bag[name][0])
+    sums, tuned = sums_at([threshold]), _at_their_optimum(choice)
+    in_sample = {name: value.item() for name, value in figures(sums).items()}
+    expected, thresholds = dict(in_sample), [threshold] * resamples
+    if choice.searched:
+        thresholds, on_resamples, left_out = run_trials(priced, choice, threshold, resamples, seed)
+        expected = dict.fromkeys(in_sample, math.nan)
+        if thresholds:
+            own, whole = figures(on_resamples), figures(sums_at(thresholds))
+            expected = {name: _less_optimism(name, value, own[name], whole[name]) for name, value in in_sample.items()}
+            out_of_bag = figures(moved(sums, left_out / len(thresholds)))
+            for name in tuned:
+                expected[name] = (1 - OUT_OF_BAG_SHARE) * in_sample[name] + OUT_OF_BAG_SHARE * out_of_bag[name].item()
+    for name in NEED_NO_LABELS if sample.scored else ():  # they are counted on rows that no resample redraws
+        expected[name] = in_sample[name] = Sweep(sample, [threshold]).metric(name).item()
     misses = _misses(sample, choice, thresholds)
     low, high = percentiles(np.array(thresholds, object), 0.95) if thresholds else (math.nan, math.nan)
     return Validation(
@@ -150,6 +119,7 @@ def validate(sample: Sample, choice: Choice, threshold: Number, resamples: int, 
         1 - len(thresholds) / resamples,
         resamples,
         seed,
+        luck,
     )
 
 
@@ -160,7 +130,7 @@ def _at_their_optimum(choice: Choice) -> tuple[str, ...]:
     """
     if choice.where or not choice.searched:
         return ()
-    return ("cost", "savings") if choice.cost else (choice.objective,) if isinstance(choice.objective, str) else ()
+    return ("cost", "savings") if choice.aim == "cost" else () if choice.aim == "function" else (choice.aim,)
 
 
 def _less_optimism(name: str, value: float, on_resamples: Array, on_whole: Array) -> float:
@@ -169,19 +139,17 @@ def _less_optimism(name: str, value: float, on_resamples: Array, on_whole: Array
     if not defined.any():
         return value if math.isinf(value) else math.nan
     corrected = value - float((on_resamples[defined] - on_whole[defined]).mean())
-    if name in ("cost", "savings"):
-        return corrected
     metric = find_metric(name)
     return float(np.clip(corrected, metric.low, math.inf if metric.per_day else metric.high))
 
 
-def _figures(tally: Tally, population: Population, choice: Choice) -> dict[str, Array]:
-    counts = tally[MASS]
+def _figures(sums: Array, sample: Sample, choice: Choice) -> dict[str, Array]:
+    """From sums by [measure, cell, matrix]. Units are redrawn across the classes, so their sizes may differ."""
+    tally = {measure: Counts(*cells) for measure, cells in zip(choice.measures, sums, strict=True)}
+    population = sample.population.fitted(*(sums[0, :2] + sums[0, 2:]))
     with np.errstate(all="ignore"):
-        figures = {name: population.measure(find_metric(name), counts) for name in choice.metric_names}
-        if choice.cost:
-            figures |= {"cost": choice.cost.total(tally, population), "savings": choice.cost.savings(tally, population)}
-    return figures
+        figures = {name: population.measure(find_metric(name), tally[MASS]) for name in choice.metric_names}
+        return figures | {name: choice.cost.figure(name, tally, population) for name in MONEY if choice.cost}
 
 
 def _misses(sample: Sample, choice: Choice, thresholds: list[Number]) -> Array:
@@ -194,6 +162,5 @@ def _misses(sample: Sample, choice: Choice, thresholds: list[Number]) -> Array:
             groups = GroupMatrices(sample, threshold, "recall", lowest_first=True)
             misses[:, index] = [not c.is_met(groups.metric(c.metric.name)).all() for c in choice.where]
         return misses
-    counts = sample.ranking.tally(thresholds, (MASS,))[MASS]
-    with np.errstate(all="ignore"):
-        return ~np.array([c.is_met(sample.population.measure(c.metric, counts)) for c in choice.where])
+    sweep = Sweep(sample, thresholds, choice.cost)
+    return ~np.array([c.is_met(sweep.metric(c.metric.name)) for c in choice.where])

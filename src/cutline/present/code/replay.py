@@ -46,12 +46,15 @@ def python_call(point: Point, is_shared: bool = False) -> str:
     keywords |= {name: getattr(choice, name) for name in ("guarantee", "every_group")}
     rest = "".join(f", {name}={value!r}" for name, value in keywords.items() if value)
     objective = repr(choice.objective) if isinstance(choice.objective, str) else "objective"
+    cost = ""
     if choice.cost:
         prices = (f"{c}={f'{c}_costs' if p is None else repr(p)}" for c, p in choice.cost.to_dict().items() if p != 0)
-        objective = f"cutline.Cost({', '.join(prices)})"
-    call = f"best({objective}"
+        cost = f"cutline.Cost({', '.join(prices)})"
+    call = f"best({cost if choice.aim == 'cost' else objective}"
     if not choice.searched:
-        call = f"at({python_literal(point.threshold)}" + f", cost={objective}" * bool(choice.cost)
+        call = f"at({python_literal(point.threshold)}"
+    if cost and not (choice.searched and choice.aim == "cost"):
+        call += f", cost={cost}"
     return f"ev = cutline.evaluate({', '.join(arguments)})\np = ev.{call}{rest})"
 
 
@@ -70,7 +73,7 @@ def command(
     options = {name: "none" if value is False else value for name, value in _data_options(model).items()}
     if rivals := options.pop("rivals", None):
         options["score"] = [options["score"], *rivals]
-    options |= {"threshold": choice.threshold, "best": None if prices else choice.objective}
+    options |= {"threshold": choice.threshold, "best": choice.objective if isinstance(choice.objective, str) else None}
     options |= {f"cost_{cell}": price for cell, price in prices.items() if price != 0 or cell != "tp"}
     options |= {"where": [str(constraint).replace(" ", "") for constraint in choice.where]}
     options |= {"guarantee": choice.guarantee, "every_group": choice.every_group}

@@ -16,6 +16,7 @@ from cutline.io.finding.previews import preview
 from cutline.io.names import matching_columns
 from cutline.io.table import Table
 from cutline.policy.choice import Choice
+from cutline.policy.costs import MONEY, Cost
 from cutline.policy.population import NEED_NO_LABELS, Population
 from cutline.policy.record import Record
 from cutline.results.model import Model, open_model
@@ -32,8 +33,11 @@ class NewData:
     known: tuple[str, ...] | None = None  # the only metrics that can be judged; None if all can
     notes: list[Notice] = field(default_factory=list)
     warnings: list[Notice] = field(default_factory=list)
+    priced: Point | None = None  # the same point with the recorded costs, if these rows can be given them
 
     def point_for(self, metric: str) -> Point | None:
+        if metric in MONEY:
+            return self.priced
         return self.point if self.known is None or metric in (*self.known, *NEED_NO_LABELS) else None
 
     def note(self, code: str, sentence: str, **fields: Any) -> None:
@@ -228,5 +232,19 @@ def _noted(new: NewData, record: Record, given: dict[str, Any], wanted: Populati
         sentence = f"The decision was made on scores from 0 to 1, but these run from {low:.4g} to {high:.4g}."
         new.warnings.append(Notice("other_scale", f"{sentence} Check that they are the same kind of score."))
     new.warnings += model.warnings if origin.labelled else origin.warnings
-    new.warnings += new.point.warnings
+    if record.choice.cost and new.known is None:
+        _price(new, msgspec.structs.asdict(record.choice.cost))
+    new.warnings += (new.priced or new.point).warnings
     return new
+
+
+def _price(new: NewData, prices: dict[str, Any]) -> None:
+    if None in prices.values():
+        new.note("not_priced", "Money is not checked, as the costs came as an array, which a decision does not keep.")
+        return
+    try:
+        new.point.model.priced(cost := Cost(**prices))
+    except InputError as error:
+        new.note("not_priced", f"Money is not checked. {error.message}")
+    else:
+        new.priced = choose(new.point.model, Choice(new.point.threshold, cost))

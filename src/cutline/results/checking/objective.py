@@ -2,29 +2,44 @@
 
 import math
 
+import msgspec
+
 from cutline.engine.metrics import find_metric
 from cutline.inference.choosing.verdicts import ALPHA, Verdict
+from cutline.inference.resampling.luck import SEARCH
 from cutline.policy.record import Record
 from cutline.results.point import Point
 
 # A search takes the threshold at which the sample was luckiest, so the truth lies further off than for a given one.
-# Three standard errors, not 1.96, allow for that in docs/evidence.md.
+# An interval in a file of version 1 does not allow for that, so it is stretched to three standard errors.
 SEARCHED = 1.5
 
 
-def held_metrics(record: Record) -> list[str]:
+def held_metrics(record: Record, is_priced: bool) -> list[str]:
     """The objective or, where there is none to measure, precision and recall."""
-    for names in ([record.choice.objective or "function"], ["precision", "recall"]):
+    objective = record.choice.objective or "cost"  # a threshold that was set by hand may have had costs
+    for names in ([objective] * (is_priced or objective != "cost"), ["precision", "recall"]):
         if known := [n for n in names if all(map(math.isfinite, (record.metric(n), *record.interval(n))))]:
             return known
     return ["specificity"]
+
+
+def growth_since(record: Record, point: Point, name: str) -> float:
+    """A count grows with the cases, and money with their number a day."""
+    if find_metric(name).is_count:
+        return point.model.cases / (sum(cell or 0 for cell in msgspec.structs.astuple(record.counts)) or math.nan)
+    return (point.model.given.volume or 1) / (record.population.volume or 1) if name in ("cost", "savings") else 1
 
 
 def against_record(name: str, point: Point, record: Record, tests: int) -> Verdict:
     """Broken if the two samples differ by more than chance. It holds if the new bound is within the record's doubt."""
     sign = 1 if find_metric(name).higher_is_better else -1
     then, now = record.metric(name), point.metric(name)
-    allowance = abs(then - record.interval(name)[sign < 0]) * (SEARCHED if record.choice.objective else 1)
+    allowance = abs(then - record.interval(name)[sign < 0])
+    if record.choice.objective and name in record.intervals and not record.intervals[name].method.endswith(SEARCH):
+        allowance *= SEARCHED
+    growth = growth_since(record, point, name)
+    then, allowance = then * growth, allowance * growth
     bounds = point.sweep.bounds(name, ALPHA / tests).at(0)
     cautious, hopeful = point.sweep.bounds(name, ALPHA)[:2][sign < 0].item(), (bounds.low, bounds.high)[sign > 0]
     is_broken = sign * (then - now) > math.hypot(allowance, hopeful - now)

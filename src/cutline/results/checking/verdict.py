@@ -21,7 +21,7 @@ from cutline.policy.population import NEED_NO_LABELS
 from cutline.policy.record import Record
 from cutline.result import Result
 from cutline.results.checking.new_data import SAMPLING_ROLES, NewData, read_new_data
-from cutline.results.checking.objective import against_record, held_metrics
+from cutline.results.checking.objective import against_record, growth_since, held_metrics
 from cutline.wording import listing
 
 FLAG_RATE_LEEWAY = 0.1
@@ -55,7 +55,7 @@ def check(decision: Decision, data: Any, where: str | Sequence[str] | None, give
     model, labelled = new.point.model, new.known is None
 
     constraints = parse_constraints([*decision.constraints, *parse_constraints(where)])
-    held = [] if constraints else held_metrics(record)
+    held = [] if constraints else held_metrics(record, new.priced is not None)
     if not labelled and not any(c.metric.name in NEED_NO_LABELS for c in constraints):
         constraints += _usual_flag_rate(record, new)
     tests = len(held) + len(constraints)
@@ -114,7 +114,12 @@ def _verdict(new: NewData, constraint: Constraint, tests: int, decision: Decisio
     if (point := new.point_for(metric.name)) is None:
         return Verdict(str(constraint), metric.name, "unchecked", math.nan, math.nan, math.nan)
     point.model.population.require_volume(metric)
-    groups = point.by_group() if decision.record.choice.every_group and constraint in decision.constraints else None
+    is_recorded = constraint in decision.constraints
+    groups = point.by_group() if decision.record.choice.every_group and is_recorded else None
+    if is_recorded and metric.is_count:
+        recorded, constraint = constraint, constraint.for_more_cases(growth_since(decision.record, point, metric.name))
+        if constraint != recorded:
+            new.note("count_scaled", f"{recorded} was set for the recorded cases. For these it is {constraint}.")
     return judge(constraint, groups or point.sweep, tests, groups.names if groups else (None,))
 
 

@@ -1,0 +1,207 @@
+"""Seeded simulations of intervals after a search, for AUC near 1 and for money; and the time that validation takes.
+
+    python benchmarks/evidence_search.py [searches] [areas] [money] [speed]
+
+Each figure stands beside that of the usual method, which the tests show to fail. They run fewer repeats.
+"""
+
+import math
+import sys
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from evidence import in_parallel
+from populations import BASE_RATE, POPULATIONS, RARE, Population
+from scipy import stats
+from timing import duration, machine, print_row, race, start_table
+
+import cutline
+from cutline.engine.metrics import find_metric
+from cutline.policy.constraints import parse_constraints
+
+# The methods were tuned on the populations of evidence.py, on a weak Gaussian one and on Student's t, but not on these.
+FRESH = {
+    "logistic": Population(stats.logistic(3), stats.logistic()),
+    "wide positives": Population(stats.norm(2.5, 2.5), stats.norm()),
+    "gamma": Population(stats.gamma(5), stats.gamma(2)),
+    "grades": Population(stats.logistic(4, 1.5), stats.logistic(), grades=True),
+}
+SHAPES = POPULATIONS | FRESH | {"very strong": Population(stats.norm(4.035), stats.norm())}
+GOALS = [
+    ("f1", None),
+    ("youden", None),
+    ("sensitivity", "specificity >= 0.9"),
+    ("specificity", "sensitivity >= 0.9"),
+    ("recall", "precision >= 0.7"),
+]
+AMOUNTS = {
+    "equal": None,
+    "gamma 2": stats.gamma(2),
+    "lognormal 1": stats.lognorm(1),
+    "lognormal 1.5": stats.lognorm(1.5),
+    "log-logistic 2.5": stats.fisk(2.5),
+    "lognormal 2": stats.lognorm(2),
+    "Pareto 1.5": stats.pareto(1.5),
+}
+MONEY = ("cost", "savings", "amount_caught")
+
+
+class Score(NamedTuple):
+    covered: float
+    usual: float  # how often the usual interval covered
+    width: float  # the mean, over that of the middle 95% of the estimate's errors
+
+    @classmethod
+    def of(cls, rows):
+        """From (truth, estimate, low, high, usual low, usual high) for each sample."""
+        truth, estimate, low, high, *usual = np.array([row for row in rows if np.isfinite(row[:2]).all()]).T
+        covered = [np.mean((a - 1e-12 <= truth) & (truth <= b + 1e-12)) for a, b in ((low, high), usual)]
+        return cls(*covered, np.mean(high - low) / np.ptp(np.quantile(estimate - truth, [0.025, 0.975])))
+
+
+def ends(*intervals):
+    return [end for interval in intervals for end in (interval.low, interval.high)]
+
+
+def true_best(population, objective, where, base_rate):
+    shares = np.concatenate((np.geomspace(1e-8, 0.01, 5000), np.linspace(0.01, 1 - 1e-8, 20_000)))
+    thresholds = np.concatenate([side.isf(shares) for side in (population.positive, population.negative)])
+    values = population.metric(find_metric(objective).name, thresholds, base_rate)
+    for limit in parse_constraints(where):
+        values[~limit.is_met(population.metric(limit.metric.name, thresholds, base_rate))] = np.nan
+    return np.fmax.reduce(values)
+
+
+def after_search(shape, design, positives, goal, repeats):
+    """The intervals of the objective, precision and recall at the chosen threshold, and that of the best objective."""
+    population, random, (objective, where) = SHAPES[shape], np.random.default_rng([7, positives]), goal
+    name = find_metric(objective).name
+    base_rate = RARE if design == "prevalence" else positives / 55_000 if design == "large" else BASE_RATE
+    where = where.replace("0.7", "0.15") if where and design == "prevalence" else where
+    best, found = true_best(population, objective, where, base_rate), {n: [] for n in (name, "precision", "recall")}
+    bests = []
+    for _ in range(repeats):
+        if design == "large":
+            labels = np.arange(55_000) < positives
+            ev = cutline.evaluate(labels, random.normal(size=55_000) + labels * population.positive.mean())
+        else:
+            ev = population.sample(random, positives, design)[0]
+        try:
+            point = ev.best(objective, where=where)
+        except cutline.Infeasible:
+            continue
+        fixed = ev.at(point.threshold)
+        for metric, rows in found.items():
+            truth = population.metric(metric, point.threshold, base_rate)
+            rows.append([truth, point.metric(metric), *ends(point.interval(metric), fixed.interval(metric))])
+        bests.append([best, point.metric(name), *ends(point.validate(2).best_interval, fixed.interval(name))])
+    return {metric: Score.of(rows) for metric, rows in (found | {"best": bests}).items()}
+
+
+def area(odd, positives, negatives, repeats):
+    """A share `odd` of the positives score as negatives do, and the rest far above them."""
+    random, labels = np.random.default_rng([8, positives]), np.arange(positives + negatives) < positives
+    truth, rows = odd / 2 + (1 - odd) * stats.norm.cdf(6 / math.sqrt(2)), []
+    for _ in range(repeats):
+        ev = cutline.evaluate(labels, random.normal(size=len(labels)) + 6 * labels * (random.random(len(labels)) > odd))
+        rows.append([truth, ev.auc, *ends(ev.interval("auc"), ev.interval("auc", method="logit-delong"))])
+    return Score.of(rows)
+
+
+def money(amounts, design, positives, searched, repeats):
+    """A review costs a fixed sum, and a miss its amount. The usual interval is the mean ± 1.96 standard errors."""
+    population, random = POPULATIONS["Gaussian"], np.random.default_rng([9, positives])
+    spread, prevalence = AMOUNTS[amounts], RARE if design == "prevalence" else None
+    mean, base_rate = spread.mean() if spread else 1.0, prevalence or BASE_RATE
+    review, found = mean * base_rate, {name: [] for name in MONEY}
+    for _ in range(repeats):
+        labels, scores = population.rows(random, positives)
+        chance = np.where(scores > 1, 1, 0.4) if design == "weights" else np.ones(len(scores))
+        kept = random.random(len(scores)) < chance
+        labels, scores, chance = labels[kept], scores[kept], chance[kept]
+        amount = spread.ppf(random.random(len(labels))) if spread else np.ones(len(labels))
+        cost = cutline.Cost(fp=review, tp=review, fn=amount if spread else 1)
+        ev = cutline.evaluate(
+            labels, scores, prevalence=prevalence, weights=1 / chance if design == "weights" else None
+        )
+        point = ev.best(cost) if searched else ev.at(1, cost=cost)
+        tp, fp, fn, _ = population.cells(point.threshold, base_rate)
+        truths = (tp + fp) * review + fn * mean, tp * mean - (tp + fp) * review, tp / base_rate
+        flagged, at_stake = scores >= point.threshold, amount * labels
+        weights = np.where(labels, base_rate / labels.mean(), (1 - base_rate) / (1 - labels.mean()))
+        weights = weights if prevalence else 1 / chance
+        sums = np.where(flagged, review, at_stake), flagged * (at_stake - review), flagged * at_stake
+        for name, truth, summed, whole in zip(MONEY, truths, sums, (1, 1, at_stake), strict=True):
+            estimate = getattr(point, name)
+            half = 1.96 * np.linalg.norm(weights * (summed - estimate * whole)) / np.sum(weights * whole)
+            found[name].append([truth, estimate, *ends(point.interval(name)), estimate - half, estimate + half])
+    return {name: Score.of(rows) for name, rows in found.items()}
+
+
+def summary(scores):
+    """The lowest coverage, that of the usual interval in brackets, and the median width."""
+    covered, usual, width = np.array(scores).T
+    return f"{covered.min():.1%} ({usual.min():.0%}), {np.median(width):.2f}"
+
+
+def report_searches(repeats=1000):
+    shapes, samples = [*POPULATIONS, *FRESH], [("plain", 30), ("plain", 100), ("weights", 100), ("prevalence", 100)]
+    jobs = [(shape, *sample, goal, repeats) for shape, sample, goal in product(shapes, samples, GOALS)]
+    rare = "very strong", "large", 5000, ("recall", "fpr <= 0.0001"), repeats
+    results = in_parallel(after_search, [*jobs, rare])
+    for title, is_best in (("At the chosen threshold", False), ("The best that can be reached", True)):
+        start_table(title, *(f"{design}, {positives}" for design, positives in samples))
+        for goal in GOALS:
+            cells = ([results[shape, *sample, goal, repeats] for shape in shapes] for sample in samples)
+            scores = ([s for each in cell for name, s in each.items() if (name == "best") == is_best] for cell in cells)
+            print_row(", ".join(filter(None, goal)), *map(summary, scores))
+    print("\nRecall at an FPR of 0.0001, on 5,000 positives and 50,000 negatives:", summary([results[rare]["best"]]))
+
+
+def report_areas(repeats=2000):
+    sizes, shares = (30, 100, 199, 250, 1000), (0.003, 0.01, 0.05)
+    results = in_parallel(area, [(odd, size, 4 * size, repeats) for odd, size in product(shares, sizes)])
+    start_table("Positives that look negative", *(f"{size} positives" for size in sizes))
+    for odd in shares:
+        print_row(f"{odd:.1%}", *(summary([results[odd, size, 4 * size, repeats]]) for size in sizes))
+
+
+def report_money(repeats=1000):
+    samples = [("plain", 30), ("plain", 300), ("weights", 300), ("prevalence", 300)]
+    jobs = product(AMOUNTS, samples, (False, True))
+    results = in_parallel(money, [(amounts, *sample, searched, repeats) for amounts, sample, searched in jobs])
+    start_table("Amounts", *(f"{design}, {positives}" for design, positives in samples))
+    for amounts in AMOUNTS:
+        cells = ([results[amounts, *sample, searched, repeats] for searched in (False, True)] for sample in samples)
+        print_row(amounts, *(summary([score for each in cell for score in each.values()]) for cell in cells))
+
+
+def report_speed():
+    goals = {
+        "F1": {"objective": "f1"},
+        "MCC": {"objective": "mcc"},
+        "constant costs": {"objective": cutline.Cost(fp=1, fn=5)},
+        "recall, precision >= 0.7": {"objective": "recall", "where": "precision >= 0.7"},
+        "the same, guaranteed": {"objective": "recall", "where": "precision >= 0.7", "guarantee": 0.95},
+    }
+    sizes = (1000, 10**6, 10**7)
+    samples = [POPULATIONS["Gaussian"].rows(np.random.default_rng(0), rows * BASE_RATE) for rows in sizes]
+    print(machine())
+    start_table("200 resamples (evaluate and best)", *(f"{rows:,} rows" for rows in sizes))
+    for title, goal in goals.items():
+        print_row(title, *(timed(columns, goal) for columns in samples))
+
+
+def timed(columns, goal):
+    point, seeds = cutline.evaluate(*columns).best(**goal), iter(range(10**6))
+    runners = {
+        "validate": lambda: point.validate(seed=next(seeds)),
+        "choose": lambda: cutline.evaluate(*columns).best(**goal),
+    }
+    return "{} ({})".format(*map(duration, race(runners)[0].values()))
+
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or ("searches", "areas", "money", "speed"):
+        globals()[f"report_{part}"]()

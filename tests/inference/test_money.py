@@ -1,0 +1,132 @@
+"""Money's intervals, and limits on money and on counts."""
+
+import math
+import pickle
+
+import numpy as np
+import polars as pl
+import pytest
+from reference import gaussian, random_case
+
+import cutline
+
+LABELS, SCORES = gaussian(150, 350)
+AMOUNTS = np.random.default_rng(0).lognormal(3, 0.7, 500)
+FRAME = pl.DataFrame({"label": LABELS, "score": SCORES, "amount": AMOUNTS})
+COST = cutline.Cost(fp=5, tp=5, fn="amount")
+EV = cutline.evaluate("label", "score", data=FRAME)
+MONEY = ("cost", "savings", "amount_caught")
+
+
+def ends(interval):
+    return interval.low, interval.high
+
+
+@pytest.mark.parametrize("threshold", [-5, 0, 1.5, 2.5])
+def test_equal_amounts_give_clopper_and_pearsons_interval(threshold):
+    point = EV.at(threshold, cost=cutline.Cost(fp=1, fn=1))
+    for name, rate in (("amount_caught", "recall"), ("cost", "accuracy")):
+        low, high = ends(point.interval(rate, method="clopper-pearson"))
+        wanted = (low, high) if name == "amount_caught" else (1 - high, 1 - low)
+        assert ends(point.interval(name)) == pytest.approx(wanted, abs=0.03 * (high - low))
+
+
+@pytest.mark.parametrize("name", MONEY)
+def test_an_interval_follows_the_currency_the_volume_and_repeats(name, any_blocks):
+    counts = np.arange(500) % 3 + 1
+    plain = cutline.evaluate(LABELS.repeat(counts), SCORES.repeat(counts))
+    wanted = ends(plain.at(1, cost=cutline.Cost(fp=5, tp=5, fn=AMOUNTS.repeat(counts))).interval(name))
+    daily = cutline.evaluate(LABELS, -SCORES, counts=counts, volume=7, lower_is_positive=True)
+    got = ends(daily.at(-1, cost=cutline.Cost(fp=500, tp=500, fn=100 * AMOUNTS)).interval(name))
+    assert got == pytest.approx(np.multiply(wanted, 1 if name == "amount_caught" else 700))
+
+
+def test_a_gain_mirrors_a_cost():
+    low, high = ends(EV.at(1, cost=cutline.Cost(fp=5, fn=AMOUNTS)).interval("cost"))
+    assert ends(EV.at(1, cost=cutline.Cost(fp=-5, fn=-AMOUNTS)).interval("cost")) == pytest.approx((-high, -low))
+
+
+def test_copies_of_a_row_tell_no_more_than_the_row():
+    copied = cutline.evaluate("label", "score", data=pl.concat([FRAME] * 8), unit=np.tile(np.arange(500), 8))
+    for name in MONEY:
+        widths = [np.ptp(ends(ev.at(1, cost=COST).interval(name))) for ev in (EV, copied)]
+        assert widths[1] == pytest.approx(widths[0], rel=0.15)
+
+
+def test_a_few_large_amounts_are_named():
+    assert not EV.best(COST).warnings
+    (warning,) = EV.at(1, cost=cutline.Cost(fp=5, fn=np.where(np.arange(500) < 5, 29.0, 1))).warnings
+    assert warning.startswith("The 5 largest of the 150 amounts for a missed positive make up 50% of their sum.")
+
+
+def test_limits_on_counts_and_money_equal_brute_force(any_blocks):
+    feasible = 0
+    for seed in range(60):
+        case, random = random_case(seed), np.random.default_rng(seed)
+        ev, cost = case.evaluate(), cutline.Cost(fp=1, fn=random.integers(-1, 9, len(case.labels)))
+        points = {threshold: ev.at(threshold, cost=cost) for threshold in case.thresholds()}
+        name, sign = random.choice([*MONEY, "tp", "fp", "fn", "tn"]), random.choice([1, -1])
+        limit = getattr(random.choice(list(points.values())), name)
+        if math.isnan(limit) or (name == "amount_caught" and not 0 <= limit <= 1):
+            continue
+        allowed = {t: p for t, p in points.items() if sign * (getattr(p, name) - limit) >= -1e-12 * max(abs(limit), 1)}
+        best = ev.best("accuracy", where=f"{name} {'>=' if sign > 0 else '<='} {limit:.16e}", cost=cost)
+        assert best.accuracy == pytest.approx(max(p.accuracy for p in allowed.values()), abs=1e-11)
+        assert best.threshold in allowed and best.constraints[0].status != "not met", seed
+        feasible += 1
+    assert feasible > 40
+
+
+def test_a_limit_on_money_is_explained_validated_and_pickled():
+    point = EV.best(COST, where="amount_caught >= 99%")
+    assert point.amount_caught >= 0.99 > EV.best(COST).amount_caught
+    assert 0 < point.validate(50).failure_rate < 1
+    assert pickle.loads(pickle.dumps(point)).constraints == point.constraints
+    with pytest.raises(cutline.Infeasible, match="The highest savings that can be reached is") as caught:
+        EV.best("recall", where="savings >= 100", cost=COST)
+    assert caught.value.best == {"savings": pytest.approx(EV.best("savings", cost=COST).savings)}
+
+
+@pytest.mark.parametrize(
+    ("call", "code"),
+    [
+        (lambda: EV.best("recall", where="cost <= 1"), "cost_needed"),
+        (lambda: EV.best("savings"), "cost_needed"),
+        (lambda: EV.best().interval("savings"), "cost_needed"),
+        (lambda: EV.best("amount_caught", cost=COST), "bad_option"),
+        (lambda: EV.best(COST, where="savings >= 1", guarantee=0.95), "unprovable"),
+        (lambda: EV.best(COST, where="savings >= 1", every_group=True), "conflicting_options"),
+        (lambda: EV.best(COST, cost=cutline.Cost(fp=1)), "conflicting_options"),
+        (lambda: EV.best(where="fp <= 10%"), "bad_constraint"),
+    ],
+)
+def test_refusals(call, code):
+    with pytest.raises(cutline.InputError) as caught:
+        call()
+    assert caught.value.code == code
+
+
+def test_a_count_has_the_interval_of_its_share_and_its_limit_grows_with_the_data():
+    point = EV.at(2, where="fp <= 10")
+    wanted = cutline.evaluate([1, 1], [1, 0], counts=[point.fp, 500 - point.fp]).at(1).interval("recall")
+    assert ends(point.interval("fp")) == pytest.approx(np.multiply(ends(wanted), 500))
+    more = pl.concat([FRAME] * 4)
+    assert point.on(cutline.evaluate("label", "score", data=more)).constraints[0].constraint == "fp <= 40"
+    assert cutline.check(point.decision(), data=more).constraints[0].constraint == "fp <= 40"
+
+
+def test_a_check_holds_a_cost_decision_to_its_cost():
+    decision = EV.best(COST).decision()
+    dearer = FRAME.with_columns(amount=pl.col("amount") * 20)
+    results = [cutline.check(decision, data=data) for data in (pl.concat([FRAME] * 2), dearer, FRAME.drop("amount"))]
+    assert [(r.status, [v.metric for v in r.constraints]) for r in results] == [
+        ("holds", ["cost"]),
+        ("broken", ["cost"]),
+        ("holds", ["precision", "recall"]),
+    ]
+    assert "not_priced" in [note.code for note in results[2].notes]
+    assert cutline.check(decision, data=FRAME, volume=1000).status != "broken"
+    limited = EV.best("recall", where="savings >= 2", cost=COST).decision()
+    cheaper = FRAME.with_columns(amount=pl.col("amount") / 4)
+    statuses = [cutline.check(limited, data=data).constraints[0].status for data in (cheaper, FRAME.drop("amount"))]
+    assert statuses == ["broken", "unchecked"]
