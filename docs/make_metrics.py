@@ -3,13 +3,13 @@
 import math
 from pathlib import Path
 
-from cutline.engine.metrics import ALIASES, METRICS
+from cutline.engine.metrics import ALIASES, NAMED_METRICS
 
 HEAD = """# Metrics
 
 This page is generated from the table of metrics by `docs/make_metrics.py`. Each name works in `best`, in
 a constraint, in `p.metric` and in `p.interval`, as does any F-score such as `f2` or `f0.5`. The first name in each
-row is also an attribute of an operating point.
+row is also an attribute of an operating point, but `eer` is one of an evaluation.
 
 | Name | Meaning | Formula | Range | Best | Undefined when |
 | --- | --- | --- | --- | --- | --- |
@@ -18,7 +18,7 @@ row is also an attribute of an operating point.
 
 def page():
     rows = []
-    for name, metric in METRICS.items():
+    for name, metric in NAMED_METRICS.items():
         names = ", ".join(f"`{text}`" for text in (name, *(alias for alias in ALIASES if ALIASES[alias] == name)))
         span = f"{metric.low:g} to {'∞' if math.isinf(metric.high) else f'{metric.high:g}'}"
         best = "highest" if metric.higher_is_better else "lowest"

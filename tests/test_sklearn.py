@@ -11,6 +11,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.model_selection import (
     GridSearchCV,
+    RepeatedStratifiedKFold,
     StratifiedGroupKFold,
     StratifiedKFold,
     cross_val_predict,
@@ -85,6 +86,17 @@ def test_weights_groups_and_costs_reach_the_model_the_folds_and_the_choice(routi
         pipeline = make_pipeline("passthrough", ThresholdClassifier(inner, cost))
         pipeline.fit(X, Y, **(given if routing else {f"thresholdclassifier__{k}": v for k, v in given.items()}))
     assert pipeline[-1].threshold_ == expected
+
+
+def test_groups_and_rows_that_are_scored_twice_are_units():
+    def width(model):
+        interval = model.decision_.to_dict()["intervals"]["auc"]
+        return interval["high"] - interval["low"]
+
+    once = ThresholdClassifier(LogisticRegression()).fit(X, Y)
+    copies = ThresholdClassifier(LogisticRegression()).fit(X.repeat(4, 0), Y.repeat(4), groups=np.arange(4800) // 4)
+    repeated = ThresholdClassifier(LogisticRegression(), cv=RepeatedStratifiedKFold(n_repeats=4, random_state=0))
+    assert min(width(copies), width(repeated.fit(X, Y))) > 0.8 * width(once)
 
 
 def test_a_cost_may_be_a_column_of_x_or_an_array():

@@ -1,53 +1,21 @@
 """Choose a binary classifier's decision threshold, and see whether it will hold."""
 
-from cutline.api.evaluation import Evaluation
-from cutline.api.functions import check, compare, evaluate, rows_to_label
-from cutline.api.point import OperatingPoint
-from cutline.api.training import best_value
-from cutline.data.rows import Origin
-from cutline.engine.blocks import Counts
-from cutline.errors import Infeasible, InputError, Notice
-from cutline.inference.choosing.verdicts import Verdict
-from cutline.inference.groups import GroupMatrices
-from cutline.inference.intervals.rates import Interval
-from cutline.inference.resampling.validation import Validation
-from cutline.policy.costs import Cost
-from cutline.policy.decision import Decision, load
-from cutline.policy.ranges import Range
-from cutline.results.calibration import Bin, Calibration
-from cutline.results.checking.verdict import Check
-from cutline.results.comparison import Comparison, Difference, PointComparison, Swaps
-from cutline.results.simulation import simulate
-from cutline.version import __version__
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "Bin",
-    "Calibration",
-    "Check",
-    "Comparison",
-    "Cost",
-    "Counts",
-    "Decision",
-    "Difference",
-    "Evaluation",
-    "GroupMatrices",
-    "Infeasible",
-    "InputError",
-    "Interval",
-    "Notice",
-    "OperatingPoint",
-    "Origin",
-    "PointComparison",
-    "Range",
-    "Swaps",
-    "Validation",
-    "Verdict",
-    "__version__",
-    "best_value",
-    "check",
-    "compare",
-    "evaluate",
-    "load",
-    "rows_to_label",
-    "simulate",
-]
+if TYPE_CHECKING:
+    from cutline.api.public import *  # noqa: F403
+else:
+    # The names arrive on first use, so that the command can set NumPy up before it is loaded.
+    def __getattr__(name):
+        from importlib import import_module, util
+
+        if name.isidentifier() and util.find_spec(f"cutline.{name}"):
+            return import_module(f"cutline.{name}")
+        public = import_module("cutline.api.public")
+        globals().update({each: getattr(public, each) for each in ("__all__", *public.__all__)})
+        if name not in globals():
+            raise AttributeError(f"module 'cutline' has no attribute {name!r}")
+        return globals()[name]
+
+    def __dir__():
+        return __getattr__("__all__")

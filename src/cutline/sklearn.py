@@ -89,7 +89,7 @@ class ThresholdClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  
 
         Args:
             sample_weight: For the model and for the choice.
-            groups: Each row's patient, card or the like. Its rows stay together in the splits.
+            groups: Each row's patient, card or the like. Its rows stay together in the splits, and are a `unit`.
             params: Each cost that the `Cost` names, unless it is a column of X. The rest are for the model.
         """
         Choice(None, self.objective, self.where, self.guarantee)  # a mistyped option need not wait for the fits
@@ -124,6 +124,7 @@ class ThresholdClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  
         def taken(values: Any) -> Any:
             return None if values is None else _for_each_row(values, len(y))[rows]
 
+        # A row that several splits scored is still one observation.
         ev = evaluate(
             y[rows],
             np.concatenate(scores),
@@ -131,6 +132,7 @@ class ThresholdClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  
             positive=classes[positive],
             negative=classes[1 - positive],
             weights=taken(sample_weight),
+            unit=taken(groups) if groups is not None else rows if np.bincount(rows).max() > 1 else False,
             prevalence=self.prevalence,
             volume=self.volume,
         )

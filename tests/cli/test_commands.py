@@ -193,3 +193,13 @@ def test_a_markdown_report_keeps_every_model(run):
     run("report wide.csv --label kind --positive fraud --score new --score old -o both.md")
     text = Path("both.md").read_text("utf-8")
     assert "| new | old |" in text and "--score new --score old" in text
+
+
+def test_compare_takes_three_scores_and_writes_their_table(run):
+    line = f"compare {WIDE} --score old --score new --score amount --best f1"
+    told = run(f"{line} --json -o table.csv").json()
+    models = [cutline.evaluate("kind", name, data="wide.csv", positive="fraud") for name in ("old", "new", "amount")]
+    assert told["pairs"][2]["adjusted_p_value"] == cutline.compare(*models).pairs[2].adjusted_p_value
+    assert pl.read_csv("table.csv")["ppv"].to_list() == [ev.best("f1").ppv for ev in models]
+    assert "old minus new" in run(f"{line} -o table.md").out and "old minus new" in Path("table.md").read_text("utf-8")
+    assert run(f"{line} -o wide.csv").status == run(f"{line} --match recall").status == 2

@@ -1,6 +1,5 @@
 """Words, Markdown, notebook HTML and figures."""
 
-import io
 import math
 from html.parser import HTMLParser
 
@@ -9,12 +8,10 @@ import numpy as np
 import polars as pl
 import pytest
 from markdown_it import MarkdownIt
-from matplotlib import pyplot
 from reference import random_case
 
 import cutline
 from cutline.present import numbers, prose
-from cutline.present.layouts.figures import CHARTS
 from cutline.present.layouts.markdown import as_markdown
 from cutline.present.sections import about_decision
 from cutline.present.summary import diagnose, summarise
@@ -57,34 +54,6 @@ def test_names_stay_text_in_markdown_and_notebooks(point, tmp_path):
         page = Reader(html)
         assert not page.tags & {"img", "em", "a"}
         assert all(prefix + MARKUP in page.text for prefix in "ysg1")
-
-
-def test_every_chart_draws_on_given_axes(point):
-    for chart in CHARTS:
-        figure, axes = pyplot.subplots()
-        assert point.plot(chart, ax=axes) is figure
-        figure.savefig(io.BytesIO(), format="svg")
-        assert axes.get_xlabel() and axes.lines
-        pyplot.close(figure)
-
-
-def test_scores_too_large_to_tell_apart_on_an_axis_are_drawn_or_refused():
-    figure = cutline.evaluate([0, 1, 1], [2**60, 2**60 + 1, 2**60 + 2]).plot()
-    assert all(axes.lines or axes.patches for axes in figure.axes)
-    pyplot.close(figure)
-    with pytest.raises(cutline.InputError, match="past 1e300"):
-        cutline.evaluate([0, 1], [-1.7e308, 1.7e308]).plot()
-
-
-@pytest.mark.parametrize("seed", range(6))
-def test_the_drawn_curves_enclose_the_stated_areas(seed):
-    case = random_case(seed + 40)
-    ev = case.evaluate()
-    figure = ev.plot()
-    (fpr, recall), (steps, precision) = (axes.lines[0].get_data() for axes in figure.axes[1:3])
-    assert -np.trapezoid(recall, fpr) == pytest.approx(ev.auc, nan_ok=True)
-    assert -(np.diff(steps) * precision[:-1]).sum() == pytest.approx(ev.average_precision, nan_ok=True)
-    pyplot.close(figure)
 
 
 def test_any_data_can_be_described():

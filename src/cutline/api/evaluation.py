@@ -6,12 +6,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from cutline.api.point import OperatingPoint, footnotes
+import numpy as np
+
+from cutline.api.point import OperatingPoint, footnotes, tracked
 from cutline.arguments import number, random_seed, whole_number
 from cutline.data.rows import Origin
 from cutline.errors import InputError, Notice
 from cutline.inference.intervals.areas import area_name
 from cutline.inference.intervals.rates import Interval, confidence
+from cutline.inference.intervals.roc_band import roc_band
 from cutline.inference.resampling.draws import MOST_RESAMPLES, bootstrap_area
 from cutline.policy.choice import Choice, Objective
 from cutline.policy.costs import Cost
@@ -92,6 +95,11 @@ class Evaluation:
         return table.kolmogorov_smirnov(self._model)
 
     @property
+    def eer(self) -> float:
+        """The equal error rate: the larger of FPR and FNR, at the threshold where that is lowest."""
+        return table.equal_error_rate(self._model)
+
+    @property
     def brier(self) -> float:
         """The mean squared gap between score and label."""
         return calibration.losses(self._model, "The Brier score")[0]
@@ -104,6 +112,17 @@ class Evaluation:
     def partial_auc(self, max_fpr: float = 0.1) -> float:
         """The area under the ROC curve up to `max_fpr`, standardised so that chance is 0.5 (McClish)."""
         return table.partial_auc(self._model, max_fpr)
+
+    def roc_band(self, fpr: Sequence[float] | None = None, level: float = 0.95) -> pl.DataFrame:
+        """The `low` and `high` ends of recall's interval at these false positive rates, or at each whole percent."""
+        rates = (
+            np.arange(101) / 100 if fpr is None else np.array([number("fpr", rate) for rate in np.ravel(fpr)], float)
+        )
+        if not ((rates >= 0) & (rates <= 1)).all():
+            raise InputError("bad_option", "`fpr` holds false positive rates, which lie from 0 to 1.")
+        self._model.require_labels("A band")
+        low, high = roc_band(self._model.outline(), rates, confidence(level))
+        return _polars().DataFrame({"fpr": rates, "low": low, "high": high})
 
     def calibration(self, bins: int = 10) -> calibration.Calibration:
         """The reliability diagram over bins of equal width, with ECE and the calibration slope and intercept."""
@@ -185,17 +204,23 @@ class Evaluation:
     def to_dict(self) -> dict[str, Any]:
         return self._model.to_dict()
 
+    def to_metrics(self, prefix: str = "") -> dict[str, float]:
+        """The sizes, and the areas with their intervals, as `mlflow.log_metrics` takes them."""
+        return tracked(self._model, {}, prefix)
+
     def explore(self) -> Any:
         """The live page: a widget in a notebook, and otherwise the browser."""
         from cutline.hosts.widget import explore
 
         return explore(self._model, OperatingPoint)
 
-    def plot(self, chart: str | None = None, *, ax: Axes | None = None, at: OperatingPoint | None = None) -> Figure:
-        """A Matplotlib figure: an overview, or one `chart` such as "roc" or "pr". `at` is a point to mark."""
+    def plot(
+        self, chart: str | None = None, *, ax: Axes | None = None, at: OperatingPoint | None = None, band: bool = False
+    ) -> Figure:
+        """A Matplotlib figure: an overview, or one `chart`. `at` is a point to mark, and `band` shades `roc_band`."""
         from cutline.present.layouts.figures import plot
 
-        return plot(self._model, chart, ax, at._point if at else None)
+        return plot(self._model, chart, ax, at._point if at else None, band)
 
 
 def _polars() -> Any:

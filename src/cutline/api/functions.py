@@ -15,6 +15,7 @@ from cutline.results import labelling
 from cutline.results.checking import verdict
 from cutline.results.comparison import Comparison, PointComparison, compare_models, compare_points
 from cutline.results.model import open_model
+from cutline.results.several import Comparisons, compare_all, names_of
 from cutline.threads import refuse_fork
 
 if TYPE_CHECKING:
@@ -60,15 +61,23 @@ def compare(first: Evaluation, second: Evaluation, *, paired: bool | None = ...,
 def compare(
     first: OperatingPoint, second: OperatingPoint, *, paired: bool | None = ..., level: float = ...
 ) -> PointComparison: ...
-def compare(first: object, second: object, *, paired: bool | None = None, level: float = 0.95) -> object:
+@overload
+def compare(
+    first: Evaluation, second: Evaluation, *more: Evaluation, paired: bool | None = ..., level: float = ...
+) -> Comparisons: ...
+def compare(first: object, second: object, *more: object, paired: bool | None = None, level: float = 0.95) -> object:
     """Compare two evaluations by AUC, or two operating points by the rows on which they disagree.
 
+    Three or more evaluations are compared in every pair, with Holm's correction.
     Columns of the same rows are paired unasked. For arrays that hold the same rows in the same order, give paired=True.
     """
-    if isinstance(first, Evaluation) and isinstance(second, Evaluation):
-        return compare_models(first._model, second._model, paired, confidence(level))
-    if not (isinstance(first, OperatingPoint) and isinstance(second, OperatingPoint)):
-        raise InputError("bad_option", "compare() takes two evaluations, or two operating points.")
+    models = [each._model for each in (first, second, *more) if isinstance(each, Evaluation)]
+    if len(models) == 2 + len(more):
+        if more:
+            return compare_all(dict(zip(names_of(models), models, strict=True)), paired, confidence(level))
+        return compare_models(models[0], models[1], paired, confidence(level))
+    if more or not (isinstance(first, OperatingPoint) and isinstance(second, OperatingPoint)):
+        raise InputError("bad_option", "compare() takes two or more evaluations, or two operating points.")
     if paired is False:
         raise InputError("conflicting_options", "Operating points are compared row by row, so they must be paired.")
     return compare_points(first._point, second._point, confidence(level))

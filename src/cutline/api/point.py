@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING, Any, Protocol
 
 from cutline.engine.blocks import Counts
@@ -43,6 +44,15 @@ def footnotes(model: Model, warnings: list[Notice]) -> str:
     lines = [f"Left out: {' and '.join(model.origin.left_out)}."] if model.origin.left_out else []
     lines += [f"Only the group {model.origin.schema.group!r}."] if model.whole else []
     return "".join(f"\n  {line}" for line in [*lines, *(f"Warning: {each}" for each in model.warnings + warnings)])
+
+
+def tracked(model: Model, figures: dict[str, float], prefix: str) -> dict[str, float]:
+    """A flat dictionary for an experiment tracker. Not all of them can store NaN or infinity, so those are left out."""
+    flat = {name: getattr(model, name) for name in ("rows", "positives", "negatives", "base_rate")}
+    for name, area in model.areas._asdict().items():
+        interval = model.interval(name)
+        flat |= {name: area, f"{name}_low": interval.low, f"{name}_high": interval.high}
+    return {prefix + name: float(value) for name, value in (flat | figures).items() if math.isfinite(value)}
 
 
 class _Figure:
@@ -158,6 +168,11 @@ class OperatingPoint:
     def to_dict(self) -> dict[str, Any]:
         return self._point.to_dict()
 
+    def to_metrics(self, prefix: str = "") -> dict[str, float]:
+        """The threshold, counts and metrics, and the evaluation's figures, as `mlflow.log_metrics` takes them."""
+        figures = {"threshold": self.threshold, **self.counts.to_dict(), **self._point.figures()}
+        return tracked(self._point.model, figures, prefix)
+
     def decision(self) -> Decision:
         """The record that `save` writes."""
         return record(self._point)
@@ -180,8 +195,8 @@ class OperatingPoint:
 
         return rule_recipes(self._point.policy, self._point.model.origin)
 
-    def plot(self, chart: str | None = None, *, ax: Axes | None = None) -> Figure:
+    def plot(self, chart: str | None = None, *, ax: Axes | None = None, band: bool = False) -> Figure:
         """`Evaluation.plot`, with this point marked."""
         from cutline.present.layouts.figures import plot
 
-        return plot(self._point.model, chart, ax, self._point)
+        return plot(self._point.model, chart, ax, self._point, band)

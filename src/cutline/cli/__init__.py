@@ -2,12 +2,15 @@
 
 import gc
 
-from cutline.cli.commands import app
-from cutline.cli.failures import reporting_failures
-from cutline.progress import logs_progress
+from cutline.cli.processor import avoid_slow_sort
 
 
 def main() -> None:
+    avoid_slow_sort()  # before anything imports NumPy
+    from cutline.cli.commands import app
+    from cutline.cli.failures import reporting_failures
+    from cutline.progress import logs_progress
+
     logging = logs_progress.set(True)
     try:
         with reporting_failures():

@@ -23,6 +23,7 @@ from cutline.results.comparison import compare_models, compare_points
 from cutline.results.model import Model
 from cutline.results.point import Point, choose, matched
 from cutline.results.recording import record
+from cutline.results.several import accuracy_rows, choose_each, compare_all, names_of
 from cutline.results.table import table_parts
 from cutline.version import __version__
 from cutline.wording import quote
@@ -47,8 +48,16 @@ table_option = click.option(
 )
 
 
+class Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        with minding_interruptions():
+            return super().invoke(ctx)
+
+
 @click.group(
-    invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+    cls=Commands,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @port_option
 @browser_option
@@ -59,7 +68,6 @@ def app(context: click.Context, port: int | None, no_browser: bool) -> None:
 
     With no command, opens the simulator in the browser. Start on your own data with: cutline eval FILE
     """
-    context.with_resource(minding_interruptions())
     if context.invoked_subcommand is None:
         from cutline.hosts.server import serve
 
@@ -178,17 +186,34 @@ def table(file: str, data: Given, output: str) -> None:
 @data_options
 @choice_options
 @click.option("--match", metavar="METRIC", help="Match the second model to the first on flag_rate, fpr or recall.")
+@click.option("-o", "--output", metavar="FILE", help="Write each model's accuracy to a .csv or .md file.")
 @json_option
-def compare(file: str, other_file: str | None, data: Given, choosing: Given, match: str | None, as_json: bool) -> None:
-    """Compare two models by DeLong's test.
+def compare(
+    file: str,
+    other_file: str | None,
+    data: Given,
+    choosing: Given,
+    match: str | None,
+    output: str | None,
+    as_json: bool,
+) -> None:
+    """Compare models by DeLong's test.
 
-    Given a choice, applies it to the first model, matches the second to it, and counts the cases that swap.
+    Given two and a choice, applies it to the first model, matches the second to it, and counts the cases that swap.
+    Given more, or -o, applies the choice (or best youden) to each, and tests every pair with Holm's correction.
     With OTHER_FILE, tests one score on two different sets of cases.
     """
-    if 1 + len(as_keywords(data).get("rivals", ())) + (other_file is not None) != 2:
-        raise InputError("option_needed", "Name two columns, each with its own `score`, or one score and two files.")
+    if bool(rivals := as_keywords(data).get("rivals", ())) == (other_file is not None):
+        raise InputError(
+            "option_needed", "Name two columns or more, each with its `score`, or one score and two files."
+        )
     if "by" in data and "group" not in data and "every_group" not in choosing:
         raise InputError("conflicting_options", "Models are compared on all rows, or in one `group`. Leave out `by`.")
+    if len(rivals) > 1 or output is not None:
+        if match or other_file is not None:
+            raise InputError("conflicting_options", "`match` and a second file are for two models, with no `output`.")
+        _compare_several(file, data, choosing, output, as_json)
+        return
     choice = read_choice(choosing) if choosing or match else None
     if other_file is not None and (choice or "turn" in data):
         raise InputError(
@@ -243,6 +268,27 @@ def simulate(output: str, **settings: str) -> None:
     write = frame_writer(output)
     labels, scores = simulation.simulate(**{name: read_option(name, text) for name, text in settings.items()})
     write(pl.DataFrame({"label": labels, "score": scores}).iter_slices(1 << 20), ())
+
+
+def _compare_several(file: str, data: Given, choosing: Given, output: str | None, as_json: bool) -> None:
+    from cutline.present import several
+
+    has_aim = choosing.keys() & {"threshold", "best", "cost_fp", "cost_fn", "cost_tp"}
+    choice = read_choice(choosing if has_aim else choosing | {"best": "youden"})
+    if output is not None:
+        several.is_markdown(check_target(output, [file]))
+    peers = open_file(file, data).peers
+    models = dict(zip(names_of(peers), peers, strict=True))
+    points, tests = choose_each(models, choice), compare_all(models, True, 0.95)
+    if output is not None:
+        several.write_accuracy(points, 0.95, output, several.about_pairs(tests))
+        remark("Saved", output)
+    if as_json:
+        told = {"models": [model.to_dict() for model in peers], "accuracy": accuracy_rows(points, 0.95)}
+        print(to_json(tests.to_dict() | told))
+    else:
+        show([*several.about_accuracy(points, 0.95, upright=True), several.about_pairs(tests)])
+    _warn(_named_warnings(peers))
 
 
 def _decide(file: str, data: Given, choosing: Given, evidence: Given) -> tuple[Point, Model | None]:

@@ -74,7 +74,7 @@ _choice, _evidence = functools.partial(_row, "Choice"), functools.partial(_row, 
 DATA = list(OPTIONS.values())
 CHOICE = [
     _choice("threshold", "number", "T", "Use this threshold."),
-    _choice("best", "text", "METRIC", f"Search for the best {', '.join(METRICS)} or f2."),
+    _choice("best", "text", "METRIC", f"Search for the best {', '.join(METRICS)}, f2 or eer."),
     _choice("cost_fp", "text", "X", "What a false alarm costs: a number or a column."),
     _choice("cost_fn", "text", "X", "What a missed positive costs."),
     _choice("cost_tp", "text", "X", "What a correct flag costs."),

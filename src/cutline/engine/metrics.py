@@ -137,6 +137,18 @@ _TABLE = (
 
 METRICS = {metric.name: metric for metric in _TABLE}
 
+# It means something only at its own best threshold, so it is shown only where it is asked for.
+EER = Metric(
+    "eer",
+    "Maximum error rate",
+    "The larger of the false positive and false negative rates. Its lowest value is the equal error rate.",
+    "max(FP / (FP + TN), FN / (TP + FN))",
+    ONE_CLASS,
+    lambda tp, fp, fn, tn: np.maximum(fp / (fp + tn), fn / (tp + fn)),
+    higher_is_better=False,
+)
+NAMED_METRICS = METRICS | {"eer": EER}
+
 
 def _count(cell: str, title: str, meaning: str, higher_is_better: bool) -> Metric:
     at, proportion = CELLS.index(cell), ((cell,), tuple(other for other in CELLS if other != cell))
@@ -174,6 +186,7 @@ ALIASES = {
     "false_positive_rate": "fpr",
     "false_negative_rate": "fnr",
     "f1_score": "f1",
+    "equal_error_rate": "eer",
     "lr+": "lr_positive",
     "lr-": "lr_negative",
 }
@@ -188,7 +201,7 @@ def find_metric(name: str) -> Metric:
     if name in METRICS:
         return METRICS[name]
     plain = re.sub(r"[\s_-]+(?=\w)", "_", name.strip().lower()[:60])
-    if found := METRICS.get(ALIASES.get(plain, plain)) or AMOUNTS.get(plain):
+    if found := NAMED_METRICS.get(ALIASES.get(plain, plain)) or AMOUNTS.get(plain):
         return found
     if (f_score := re.fullmatch(r"f([0-9]{1,3}(?:\.[0-9]{1,3})?)", plain)) and float(f_score[1]) > 0:
         return _f_score(float(f_score[1]))
@@ -197,6 +210,6 @@ def find_metric(name: str) -> Metric:
             "unknown_metric",
             f"{plain!r} describes all thresholds at once. Name a metric of one threshold, such as 'f1'.",
         )
-    close = difflib.get_close_matches(plain, [*METRICS, *ALIASES, *AMOUNTS], n=1)
-    remedy = f"Did you mean {close[0]!r}?" if close else f"The metrics are {', '.join(METRICS)}, and F-scores like f2."
+    close = difflib.get_close_matches(plain, [*NAMED_METRICS, *ALIASES, *AMOUNTS], n=1)
+    remedy = f"Did you mean {close[0]!r}?" if close else f"The metrics are {', '.join(NAMED_METRICS)}, f2 and so on."
     raise InputError("unknown_metric", f"There is no metric {name.strip()[:60]!r}. {remedy}")

@@ -1,9 +1,6 @@
 """The user's own rows: those in a cell of the matrix, and a first look at a file."""
 
-import csv
-import io
 import json
-import re
 from collections.abc import Callable, Iterable
 from itertools import accumulate
 from typing import Any
@@ -13,6 +10,7 @@ from cutline.inference.groups import cell_of_rows
 from cutline.io.finding.previews import Preview
 from cutline.io.others import Others
 from cutline.page.protocol import Cases, FirstLook
+from cutline.present.layouts.spreadsheet import as_csv
 from cutline.present.spelling import as_controls, as_flags
 from cutline.results.cases import listed
 from cutline.results.model import Model
@@ -23,7 +21,6 @@ ROWS_SHOWN = 50
 ROWS_DOWNLOADED = 100_000
 BYTES_SHOWN = 1_000_000
 LONGEST_CELL = 200
-_FORMULA = re.compile(r"\s*(?:[=@]|[+-](?!(?:\d+[.,]?\d*|\.\d+)(?:[eE][+-]?\d+)?\Z))|[\t\r]")
 
 
 def cases_view(point: Point, cell: str, nearest: bool, limit: int = ROWS_SHOWN, room: int = BYTES_SHOWN) -> Cases:
@@ -40,12 +37,8 @@ def cases_view(point: Point, cell: str, nearest: bool, limit: int = ROWS_SHOWN, 
 
 
 def cases_csv(point: Point, cell: str, nearest: bool) -> str:
-    """CSV for a spreadsheet: marked as UTF-8, and with an apostrophe before text that would be run as a formula."""
     found = listed(point.model, point.threshold, cell, nearest, ROWS_DOWNLOADED)
-    file = io.StringIO()
-    for row in (found, *zip(*found.values(), strict=True)):
-        csv.writer(file).writerow(f"'{v}" if isinstance(v, str) and _FORMULA.match(v) else v for v in row)
-    return "\ufeff" + file.getvalue()
+    return as_csv([found, *zip(*found.values(), strict=True)])
 
 
 def can_reopen(model: Model) -> bool:

@@ -63,7 +63,8 @@ def figure(name: str, value: float | None, finer: int = 0) -> str:
     if name == "amount_caught":
         return percent(value, finer)
     metric = find_metric(name)
-    return (count if metric.per_day or metric.is_count else percent if metric.proportion else _decimal)(value, finer)
+    is_share = metric.proportion or name == "eer"
+    return (count if metric.per_day or metric.is_count else percent if is_share else _decimal)(value, finer)
 
 
 def digits_apart(name: str, first: float, second: float) -> int:

@@ -12,7 +12,7 @@ from cutline.arguments import number
 from cutline.engine.areas import partial_area
 from cutline.engine.axis import Array, Axis
 from cutline.engine.blocks import MASS, Block, Counts, Tally
-from cutline.engine.metrics import CELLS, METRICS
+from cutline.engine.metrics import CELLS, EER, METRICS
 from cutline.engine.search import maximise
 from cutline.errors import InputError
 from cutline.inference.choosing.search import nearest
@@ -81,6 +81,12 @@ def _records(columns: dict[str, Array]) -> list[dict[str, float]]:
 def kolmogorov_smirnov(sample: Sample) -> float:
     gaps = [maximise(sample.ranking, sample.gauge(METRICS["youden"], upward)) for upward in (True, False)]
     return max(gap.value + 0.0 if gap else math.nan for gap in gaps)
+
+
+def equal_error_rate(sample: Sample) -> float:
+    sample.require_labels("The equal error rate")
+    found = maximise(sample.ranking, sample.gauge(EER, upward=False))
+    return math.nan if found is None else 0.0 - found.value
 
 
 def partial_auc(sample: Sample, max_fpr: float) -> float:

@@ -10,7 +10,9 @@ import numpy as np
 
 from cutline.errors import InputError
 from cutline.policy.choice import Choice
-from cutline.present.numbers import count, figure, span, title
+from cutline.present.layouts.canvas import BLUE, GREEN, GUIDE, ORANGE, RED, figure_of, finish, literal, new_axes
+from cutline.present.layouts.curves import CURVE_CHARTS, Curve
+from cutline.present.numbers import count, title
 from cutline.results.calibration import calibrate, require_probability
 from cutline.results.model import Model
 from cutline.results.point import Point, choose
@@ -20,54 +22,27 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-# Okabe and Ito's colours, which people with any common colour blindness can tell apart.
-BLUE, ORANGE, GREEN, RED, GREY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#777777"
-GUIDE: dict[str, Any] = {"color": GREY, "linewidth": 0.8, "linestyle": "--"}
 OVERVIEW = ("scores", "roc", "pr", "metrics")
 MOST_GROUPS = 25
 
 
-def plot(model: Model, chart: str | None, ax: Axes | None, point: Point | None) -> Figure:
-    try:
-        from matplotlib import pyplot
-    except ImportError as error:
-        raise InputError(
-            "extra_needed", "Figures need Matplotlib, which comes with cutline's extra 'plot'. Install that."
-        ) from error
+def plot(model: Model, chart: str | None, ax: Axes | None, point: Point | None, band: bool = False) -> Figure:
     model.require_labels("A chart")
-    if chart is not None and chart not in CHARTS:
-        raise InputError("bad_option", f"There is no chart {chart!r:.60}. The charts are {', '.join(CHARTS)}.")
+    if chart is not None and chart not in (charts := CURVE_CHARTS | CHARTS):
+        raise InputError("bad_option", f"There is no chart {chart!r:.60}. The charts are {', '.join(charts)}.")
     names = [chart] if chart else OVERVIEW if ax is None else ["roc"]
-    if max(map(abs, model.score_range)) > 1e300 and not {"roc", "pr"}.issuperset(names):
+    if max(map(abs, model.score_range)) > 1e300 and not set(CURVE_CHARTS).issuperset(names):
         raise InputError(
             "too_large", "Matplotlib cannot draw an axis of scores past 1e300. Ask for the chart 'roc' or 'pr'."
         )
-    if ax is None:
-        side = math.isqrt(len(names))
-        sheet, grid = pyplot.subplots(side, side, figsize=(4.2 * side, 3.8 * side), layout="constrained", squeeze=False)
-        if pyplot.get_backend().endswith("inline"):  # a notebook would show both the open figure and the returned one
-            pyplot.close(sheet)
-    for name, axes in zip(names, grid.flat if ax is None else [ax], strict=True):
-        CHARTS[name](axes, model, point)
-        axes.spines[["top", "right"]].set_visible(False)
-    return axes.get_figure(root=True)  # type: ignore[return-value]
-
-
-def _literal(text: Any) -> str:
-    """Matplotlib reads dollar signs as mathematics, and hides a legend entry that starts with an underscore."""
-    return "\u200b" * str(text).startswith("_") + str(text).replace("$", r"\$")
-
-
-def _area_label(model: Model, name: str, short: str) -> str:
-    lead = f"{_literal(model.origin.score)}: " if model.origin.score else ""
-    return f"{lead}{short} {figure(name, getattr(model.areas, name))} ({span(name, model.interval(name).to_dict())})"
-
-
-def _finish(ax: Axes, x: str, y: str, legend: Any = "best", square: bool = False) -> None:
-    ax.set(xlabel=x, ylabel=y)
-    if square:
-        ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
-    ax.legend(frameon=False, fontsize="small", loc=legend)
+    if band and not {"roc", "det"} & set(names):
+        raise InputError("bad_option", "`band` is for the charts 'roc' and 'det'.")
+    for name, axes in zip(names, new_axes(math.isqrt(len(names))) if ax is None else [ax], strict=True):
+        if name in CURVE_CHARTS:
+            CURVE_CHARTS[name](axes, [Curve(model.origin.score, model, point)], band)
+        else:
+            CHARTS[name](axes, model, point)
+    return figure_of(axes)
 
 
 def _mark(ax: Axes, point: Point | None, x: str, y: str) -> None:
@@ -79,7 +54,7 @@ def _mark(ax: Axes, point: Point | None, x: str, y: str) -> None:
 def _along_scores(ax: Axes, model: Model, point: Point | None, y: str) -> None:
     if point is not None and math.isfinite(point.threshold):
         ax.axvline(point.threshold, color=RED, linewidth=1.2, label=f"Threshold {point.threshold_text}")
-    _finish(ax, _literal(model.origin.score or "Score"), y)
+    finish(ax, literal(model.origin.score or "Score"), y)
 
 
 def _stairs(ax: Axes, thresholds: Any, values: Any, **style: Any) -> None:
@@ -103,31 +78,11 @@ def _scores(ax: Axes, model: Model, point: Point | None) -> None:
     for flagged, name, kind, colour in classes:
         if flagged[0]:
             shares = -np.diff(flagged)[::direction] / flagged[0]
-            label = kind if name is None else f"{kind} ({_literal(name)})"
+            label = kind if name is None else f"{kind} ({literal(name)})"
             ax.stairs(shares, edges, fill=True, color=colour, alpha=0.3)
             ax.stairs(shares, edges, color=colour, linestyle="-" if kind == "Positive" else "--", label=label)
     ax.margins(y=0.3)
     _along_scores(ax, model, point, "Share of the class")
-
-
-def _roc(ax: Axes, model: Model, point: Point | None) -> None:
-    sweep = model.outline()
-    ax.plot(sweep.metric("fpr"), sweep.metric("recall"), label=_area_label(model, "auc", "AUC"))
-    ax.plot([0, 1], [0, 1], **GUIDE)
-    _mark(ax, point, "fpr", "recall")
-    _finish(ax, "False positive rate (1 − specificity)", "Recall (sensitivity)", "lower right", square=True)
-
-
-def _pr(ax: Axes, model: Model, point: Point | None) -> None:
-    sweep = model.outline()
-    precision = sweep.metric("precision")
-    precision[-1] = precision[-2]  # the first step reaches back to a recall of zero
-    ax.plot(
-        sweep.metric("recall"), precision, drawstyle="steps-post", label=_area_label(model, "average_precision", "AP")
-    )
-    ax.axhline(model.base_rate, **GUIDE)
-    _mark(ax, point, "recall", "precision")
-    _finish(ax, "Recall", "Precision", square=True)
 
 
 def _metrics(ax: Axes, model: Model, point: Point | None) -> None:
@@ -154,10 +109,10 @@ def _cost(ax: Axes, model: Model, point: Point | None) -> None:
 
 def _gain(ax: Axes, model: Model, point: Point | None) -> None:
     sweep = model.outline()
-    ax.plot(sweep.metric("flag_rate"), sweep.metric("recall"), label=_literal(model.origin.score or "Model"))
+    ax.plot(sweep.metric("flag_rate"), sweep.metric("recall"), label=literal(model.origin.score or "Model"))
     ax.plot([0, 1], [0, 1], **GUIDE)
     _mark(ax, point, "flag_rate", "recall")
-    _finish(ax, "Flag rate", "Gain (recall)", "lower right", square=True)
+    finish(ax, "Flag rate", "Gain (recall)", "lower right", square=True)
 
 
 def _calibration(ax: Axes, model: Model, _point: Point | None) -> None:
@@ -166,17 +121,17 @@ def _calibration(ax: Axes, model: Model, _point: Point | None) -> None:
     label = f"Slope {fit.slope:.2f}, intercept {fit.intercept:.2f}"
     ax.errorbar(scores, rates, np.abs([rates - lows, highs - rates]), fmt="o-", markersize=4, elinewidth=1, label=label)
     ax.plot([0, 1], [0, 1], **GUIDE)
-    _finish(ax, "Mean score", "Share positive, with 95% interval", "upper left", square=True)
+    finish(ax, "Mean score", "Share positive, with 95% interval", "upper left", square=True)
 
 
 def _decision(ax: Axes, model: Model, _point: Point | None) -> None:
     require_probability(model, "A decision curve")
     curve = {name: [row[name] for row in rows] for rows in [decision_curve(model)] for name in rows[0]}
-    ax.plot(curve["threshold"], curve["net_benefit"], label=_literal(model.origin.score or "Model"))
+    ax.plot(curve["threshold"], curve["net_benefit"], label=literal(model.origin.score or "Model"))
     ax.plot(curve["threshold"], curve["flag_all"], label="Flag all", **GUIDE)
     ax.axhline(0, color="black", linewidth=0.8, label="Flag none")
     ax.set(xlim=(0, 1), ylim=(-0.2 * model.base_rate - 1e-9, 1.1 * model.base_rate + 1e-9))
-    _finish(ax, "Risk threshold", "Net benefit")
+    finish(ax, "Risk threshold", "Net benefit")
 
 
 def _groups(ax: Axes, model: Model, point: Point | None) -> None:
@@ -187,18 +142,16 @@ def _groups(ax: Axes, model: Model, point: Point | None) -> None:
     places = -np.arange(len(values))
     ax.hlines(places, lows[shown], highs[shown], color=BLUE, linewidth=1)
     ax.plot(values, places, "o", color=BLUE)
-    ax.set_yticks(places, [_literal(group) for group in groups.names[shown]])
+    ax.set_yticks(places, [literal(group) for group in groups.names[shown]])
     ax.axvline(point.metric(name), label=f"All {count(model.rows)} rows", **GUIDE)
     ax.margins(y=0.5 / len(values) + 0.05)
-    _finish(
-        ax, f"{title(name)} at {point.threshold_text}, with 95% interval", _literal(model.origin.schema.by or "Group")
+    finish(
+        ax, f"{title(name)} at {point.threshold_text}, with 95% interval", literal(model.origin.schema.by or "Group")
     )
 
 
 CHARTS: dict[str, Callable[[Axes, Model, Point | None], None]] = {
     "scores": _scores,
-    "roc": _roc,
-    "pr": _pr,
     "metrics": _metrics,
     "cost": _cost,
     "gain": _gain,

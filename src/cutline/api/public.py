@@ -1,0 +1,60 @@
+"""The names that `import cutline` offers."""
+
+from cutline.api.evaluation import Evaluation
+from cutline.api.functions import check, compare, evaluate, rows_to_label
+from cutline.api.point import OperatingPoint
+from cutline.api.several import AccuracyTable, accuracy_table, plot
+from cutline.api.training import best_value
+from cutline.data.rows import Origin
+from cutline.engine.blocks import Counts
+from cutline.errors import Infeasible, InputError, Notice
+from cutline.inference.choosing.verdicts import Verdict
+from cutline.inference.groups import GroupMatrices
+from cutline.inference.intervals.rates import Interval
+from cutline.inference.resampling.validation import Validation
+from cutline.policy.costs import Cost
+from cutline.policy.decision import Decision, load
+from cutline.policy.ranges import Range
+from cutline.results.calibration import Bin, Calibration
+from cutline.results.checking.verdict import Check
+from cutline.results.comparison import Comparison, Difference, PointComparison, Swaps
+from cutline.results.several import Comparisons, Pair
+from cutline.results.simulation import simulate
+from cutline.version import __version__
+
+__all__ = [
+    "AccuracyTable",
+    "Bin",
+    "Calibration",
+    "Check",
+    "Comparison",
+    "Comparisons",
+    "Cost",
+    "Counts",
+    "Decision",
+    "Difference",
+    "Evaluation",
+    "GroupMatrices",
+    "Infeasible",
+    "InputError",
+    "Interval",
+    "Notice",
+    "OperatingPoint",
+    "Origin",
+    "Pair",
+    "PointComparison",
+    "Range",
+    "Swaps",
+    "Validation",
+    "Verdict",
+    "__version__",
+    "accuracy_table",
+    "best_value",
+    "check",
+    "compare",
+    "evaluate",
+    "load",
+    "plot",
+    "rows_to_label",
+    "simulate",
+]
