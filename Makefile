@@ -4,7 +4,7 @@ INSTALL := .venv/bin/python -m pip install --quiet --constraint constraints.txt
 PAGE := $(shell find web/src -type f) web/package-lock.json
 export PATH := $(BIN):$(PATH)
 
-.PHONY: run test test-slow lint bench evidence browser java postgres
+.PHONY: run test test-slow test-floors lint bench evidence browser java postgres
 
 run: .venv/installed
 	.venv/bin/cutline $(ARGS)
@@ -15,6 +15,9 @@ test: .venv/dev browser postgres
 
 test-slow: .venv/slow browser java
 	.venv/bin/pytest --quiet -m slow $(ARGS)
+
+test-floors: .venv/node postgres
+	.venv/bin/python .ci/other_versions.py $(ARGS)
 
 lint: .venv/dev
 	.venv/bin/ruff check .

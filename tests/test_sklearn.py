@@ -5,6 +5,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 from sklearn import config_context
 from sklearn.datasets import make_classification
 from sklearn.frozen import FrozenEstimator
@@ -40,6 +41,8 @@ def out_of_fold(**options):
 
 def test_it_passes_the_checks_of_scikit_learn():
     excused = dict.fromkeys(["check_classifiers_train", "check_sample_weight_equivalence_on_dense_data"], "as its own")
+    if sklearn.__version__.startswith("1.6."):
+        excused["check_sample_weight_equivalence_on_sparse_data"] = "there, the check gives its two fits other labels"
     check_estimator(ThresholdClassifier(LogisticRegression(), cv=3), expected_failed_checks=excused, on_skip=None)
 
 

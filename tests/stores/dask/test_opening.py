@@ -93,7 +93,9 @@ def test_ctrl_c_leaves_nothing_and_only_loopback_is_opened(tmp_path, path):
     process, scratch = command(tmp_path, stall, "eval", path)
     assert process.stdout.readline() == "merging\n"
     running = psutil.Process(process.pid)
-    assert {each.laddr.ip for each in running.net_connections() if each.status == "LISTEN"} <= {"127.0.0.1"}
+    assert {
+        each.laddr.ip for each in psutil.net_connections() if (each.pid, each.status) == (running.pid, "LISTEN")
+    } <= {"127.0.0.1"}
     assert running.children() == []
     process.send_signal(signal.SIGINT)
     errors = process.communicate(timeout=60)[1]
