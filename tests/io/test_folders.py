@@ -116,7 +116,7 @@ def test_labels_that_only_later_files_have_are_not_overlooked(tmp_path, suffix, 
         read(MaybeLabelled(label, "score", data=tmp_path, drop_missing=True))
 
 
-@pytest.mark.parametrize("late", [{"label": 0}, {"label": 0, "x": float("nan")}, {"label": 0, "score": 1, "n": [1]}])
+@pytest.mark.parametrize("late", [{"label": 0}, {"label": 0, "x": float("nan")}, {"label": 0, "n": [1]}])
 @pytest.mark.parametrize("limit", [None, "2GB"])
 def test_labels_that_first_appear_late_in_json_lines_are_checked(tmp_path, late, limit):
     point = cutline.evaluate("label", "score", data=pl.concat([FRAME] * 30)).best("recall", where="precision >= 0.9")

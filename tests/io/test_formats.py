@@ -1,18 +1,23 @@
 import gzip
 import io
 import json
+import os
 import pickle
+from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
 import pytest
 import xlsxwriter
 
+import cutline
+from cutline.cli import main
 from cutline.data.schema import Request
 from cutline.errors import InputError
 from cutline.io import memory
 from cutline.io.finding.previews import preview
 from cutline.io.reading import read
+from cutline.present.code.replay import python_call
 
 SCORES = [0.30000000000000004, 1e-30, 0.7, 1.0]
 FRAME = pl.DataFrame({"id": list("abcd"), "label": [1, 0, 1, 0], "score": SCORES, "amount": [5, 6, 7, 8]})
@@ -170,3 +175,25 @@ def test_what_must_be_read_whole_is_refused_if_it_will_not_fit(tmp_path, monkeyp
     monkeypatch.setattr(memory, "free_memory", lambda: 10)
     with pytest.raises(InputError, match="can be read in parts"):
         read(Request(data="-" if form == "-" else path))
+
+
+@pytest.mark.parametrize("opener", [open, lambda path: open(os.open(path, os.O_RDONLY), "rb"), gzip.open])  # noqa: SIM115
+def test_a_file_that_was_given_open_is_never_written_over(tmp_path, opener):
+    content = FRAME.write_csv().encode()
+    (path := tmp_path / "a.csv").write_bytes(content := gzip.compress(content) if opener is gzip.open else content)
+    with opener(path) as stream:
+        point = cutline.evaluate("label", "score", data=stream).best("f1")
+    with pytest.raises(InputError, match="never writes over"):
+        point.save(path)
+    assert path.read_bytes() == content
+    assert "the input" not in python_call(point._point)
+
+
+def test_a_pattern_stays_one_argument_on_windows(tmp_path, monkeypatch, capfd):
+    for name in ("a.csv", "b.csv"):
+        FRAME.write_csv(tmp_path / name)
+    monkeypatch.setattr("click.core.os", SimpleNamespace(**vars(os) | {"name": "nt"}))
+    monkeypatch.setattr("sys.argv", ["cutline", "eval", str(tmp_path / "*.csv"), "--label", "label", "--json"])
+    with pytest.raises(SystemExit, match="0"):
+        main()
+    assert json.loads(capfd.readouterr().out)["rows"] == 8

@@ -14,7 +14,7 @@ def main() -> None:
     logging = logs_progress.set(True)
     try:
         with reporting_failures():
-            app(prog_name="cutline")
+            app(prog_name="cutline", windows_expand_args=False)  # a pattern is one argument, and cutline expands it
     finally:
         logs_progress.reset(logging)
         gc.freeze()  # spares the exit a last sweep over every imported module, which is a tenth of a short run

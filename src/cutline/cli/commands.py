@@ -1,5 +1,6 @@
 """The commands. Each gathers its options, calls the library and prints."""
 
+import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from cutline.cli.failures import NOT_MET, minding_interruptions
 from cutline.cli.frames import frame_writer
 from cutline.cli.options import CHOICE, DATA, EVIDENCE, Command, as_keywords, open_file, read_choice, with_options
 from cutline.errors import InputError, Notice
+from cutline.io.engines.addresses import hidden_in, without_password
 from cutline.output import check_target
 from cutline.plain import to_json
 from cutline.policy.decision import load
@@ -31,9 +33,10 @@ from cutline.wording import quote
 Given = dict[str, Any]
 
 IN_EVAL = "data areas decision constraints matrix metrics outlook test groups usual models details"
-TO_LABEL = ("score", "lower_is_positive", "drop_missing", "missing", "sheet")
+TO_LABEL = ("score", "lower_is_positive", "drop_missing", "missing", "sheet", "query")
 FILE_HELP = (
-    "FILE is CSV or other delimited text, Parquet, Arrow, JSON or xlsx; a quoted glob; a folder; or - for stdin."
+    "FILE is CSV or other delimited text, Parquet, Arrow, JSON, npz or xlsx; a quoted glob; a folder; - for stdin; "
+    "an s3:// address; or, with --query, a postgresql:// or sqlite:/// one."
 )
 
 file_argument = click.argument("file")
@@ -51,7 +54,10 @@ table_option = click.option(
 class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         with minding_interruptions():
-            return super().invoke(ctx)
+            try:
+                return super().invoke(ctx)
+            except click.UsageError as error:  # Click repeats a word that it did not expect, which may be an address
+                raise click.UsageError(hidden_in(error.format_message(), sys.argv), error.ctx) from None
 
 
 @click.group(
@@ -156,7 +162,7 @@ def check(decision: str, file: str, data: Given, where: Sequence[str], strict: b
     if len(data.get("score", ())) > 1 or data.keys() & {"rivals", "turn"}:
         raise InputError("conflicting_options", "A decision is about one model. Give one `score`.")
     result = verdict.check(load(decision), file, where, as_keywords(data))
-    print(to_json(result.to_dict())) if as_json else show(findings.about_check(result, file))
+    print(to_json(result.to_dict())) if as_json else show(findings.about_check(result, without_password(file)))
     _warn(result.warnings)
     if result.status == "broken" or (strict and result.status != "holds"):
         raise click.exceptions.Exit(NOT_MET)

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from cutline.errors import BLANK, Infeasible, InputError
+from cutline.io.engines.addresses import hidden_in, without_password
 from cutline.present.code.replay import flags
 from cutline.present.layouts.terminal import remark
 from cutline.wording import printable
@@ -33,7 +34,7 @@ def reporting_failures() -> Iterator[None]:
         remark("No threshold", str(error))
         sys.exit(NOT_MET)
     except InputError as error:
-        remark("Error", error.message)
+        remark("Error", hidden_in(error.message, sys.argv))
         if error.suggestion:
             blank = f"Fill in the {BLANK} and run:\n" * (BLANK in error.suggestion.values())
             print(f"\n{blank}  {printable(_retry(error.suggestion))}", file=sys.stderr)
@@ -72,7 +73,7 @@ def _retry(suggestion: dict[str, Any]) -> str:
     """The command as it was typed, with the suggested options in place of its own."""
     suggestion = {name: "none" if value is None else value for name, value in suggestion.items()}
     replaced = set(flags({name: True for name, value in suggestion.items() if value is not True and name != "where"}))
-    kept, words = [], iter(sys.argv[1:])
+    kept, words = [], map(without_password, sys.argv[1:])
     for word in words:
         if word in replaced:
             next(words, None)

@@ -10,6 +10,7 @@ from cutline.arguments import read_option
 from cutline.data.schema import OPTIONS, Kind, Option, Request
 from cutline.engine.metrics import METRICS
 from cutline.errors import InputError
+from cutline.io.opening import is_database
 from cutline.policy.choice import Choice
 from cutline.policy.costs import PRICED_CELLS, Cost, read_price
 from cutline.results.model import Model, open_model
@@ -109,6 +110,7 @@ def open_file(file: str, data: dict[str, Any], like: Model | None = None) -> Mod
     if like is None:
         return open_model(Request(data=file, **as_keywords(data)))
     found = {name: value for name, value in like.origin.schema.given().items() if name != "sheet"}
+    found |= {} if is_database(file) else {"query": None}
     direction: dict[str, Any] = {"lower_is_positive": like.axis.lower_is_positive, "rivals": (), "turn": ()}
     try:
         return open_model(Request(data=file, **as_keywords(data) | found | direction))

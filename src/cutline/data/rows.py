@@ -19,6 +19,8 @@ from cutline.wording import counted
 if TYPE_CHECKING:
     import polars as pl
 
+OPEN_FILE = "the input"  # what bytes and streams are called
+
 
 @dataclass(slots=True)
 class Origin:
@@ -31,6 +33,7 @@ class Origin:
     files: tuple[str, ...] = ()  # every file that was read, so that no output overwrites one
     paths: tuple[str, ...] = ()  # as they were given, if as a list
     arrays: tuple[str, ...] = ()  # the roles whose columns came as arrays
+    nested: Mapping[str, tuple[str | int, ...]] = field(default_factory=dict)  # the steps to a column inside another
     labelled: bool = True
     predicted_classes: tuple[str | None, str | None] | None = None  # positive, negative: as `predicted` spells them
     units: Units | None = None

@@ -76,7 +76,7 @@ class Schema:
     missing: Sequence[str] = option("texts", "Marker for missing", "The data's own marker for a missing value.",
                                     "TOKEN")
     sheet: str | int | None = option("text", "Sheet", "The sheet of a workbook.", "NAME")
-    query: str | None = option("text", "--query", "The SQL that selects the rows from a database.", "SQL")
+    query: str | None = option("text", "--query", "The SQL that selects the rows from a database.", "SQL", "Database")
     # fmt: on
 
     label_optional: ClassVar[bool] = False

@@ -11,7 +11,7 @@ import numpy as np
 
 from cutline.data.categories import as_categories
 from cutline.data.labels import MISSING_WORDS, identity, spelling
-from cutline.data.schema import Request
+from cutline.data.schema import Request, Schema
 from cutline.errors import BLANK, InputError
 from cutline.io.table import Head, Table, as_text
 from cutline.wording import listing, quote
@@ -25,6 +25,15 @@ def holder(table: Table, name: str) -> tuple[str, int | None]:
     """The column that holds this one, and the element's position if it is one."""
     found = None if name in table.columns else ELEMENT.fullmatch(name)
     return (name, None) if found is None else (found[1], int(found[2]))
+
+
+def steps_to(table: Table, schema: Schema) -> dict[str, tuple[str | int, ...]]:
+    """For each of the schema's columns that is inside another: that column, and then keys and positions."""
+    steps: dict[str, tuple[str | int, ...]] = {}
+    for name in (name for _, name in schema.columns() if isinstance(name, str)):
+        column, at = holder(table, name)
+        steps[name] = (*table.paths.get(column, (column,)), *([] if at is None else [at]))
+    return {name: path for name, path in steps.items() if len(path) > 1}
 
 
 def load_named(table: Table, roles: Mapping[str, str]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from cutline.errors import InputError, Notice
-from cutline.io.paths import Found, find_files
+from cutline.io.paths import Found, behind, find_files
 from cutline.io.storage import File
 from cutline.io.table import Table
 from cutline.io.tables.archives import Archive
@@ -41,7 +41,9 @@ def kind_of(file: File) -> str:
 
 
 def open_files(data: Any, sheet: str | int | None, markers: tuple[str, ...]) -> Table:
-    return open_found(find_files(data), sheet, markers)
+    table = open_found(find_files(data), sheet, markers)
+    table.files += behind(data)
+    return table
 
 
 def open_found(found: Found, sheet: str | int | None, markers: tuple[str, ...]) -> Table:

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
+from cutline.data.rows import OPEN_FILE
 from cutline.errors import InputError
 from cutline.io.folders import contents_of, partition_of
 from cutline.io.memory import require_memory
@@ -24,7 +25,7 @@ def find_files(data: Any) -> Found:
     if isinstance(data, bytes | io.IOBase):
         content = data if isinstance(data, bytes) else data.read()
         content = content.encode() if isinstance(content, str) else content
-        return Found("the input", [File("the input", content)], [], set())
+        return Found(OPEN_FILE, [File(OPEN_FILE, content)], [], set())
     patterns = [os.fspath(path) for path in (data if isinstance(data, list | tuple) else [data])]
     name = "standard input" if patterns[0] == "-" else patterns[0]
     found = Found(name if len(patterns) == 1 else f"{name} and {len(patterns) - 1} more", [], [], set())
@@ -34,6 +35,13 @@ def find_files(data: Any) -> Found:
     empty = [file.name for file in once.values() if not file.stamp[0] and not file.name.endswith("_SUCCESS")]
     left_out = [name for name in found.left_out if os.path.realpath(name) not in once]
     return found._replace(left_out=list(dict.fromkeys(left_out + empty)))
+
+
+def behind(stream: Any) -> tuple[str, ...]:
+    """The file that an open stream reads, if it is one."""
+    name = getattr(stream, "name", "") if isinstance(stream, io.IOBase) else ""
+    path = os.path.realpath(f"/dev/fd/{name}" if isinstance(name, int) else os.fsdecode(name or ""))
+    return (path,) if os.path.isfile(path) else ()
 
 
 def _files_for(pattern: str, found: Found) -> list[File]:

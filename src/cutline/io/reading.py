@@ -18,7 +18,7 @@ from cutline.data.strata import stratify
 from cutline.data.units import Ids, as_ids, unit_candidates
 from cutline.data.vectors import CHUNK_ROWS, shared_index
 from cutline.errors import InputError, Notice
-from cutline.io.elements import load_named, with_elements
+from cutline.io.elements import load_named, steps_to, with_elements
 from cutline.io.finding.columns import choose, unclear
 from cutline.io.finding.confidences import find_suspects, judge, tally
 from cutline.io.finding.profiles import profiles_of
@@ -216,7 +216,8 @@ def describe(table: Table | None, schema: Schema) -> Origin:
     sheet = table.sheet if len(table.sheets) > 1 else schema.sheet
     recorded = schema.recast(Schema, sheet=sheet, **dict.fromkeys(arrays))
     warnings = (*table.warnings, *_unused_sizes(table, schema))
-    return Origin(recorded, source=table.source, files=table.files, arrays=arrays, warnings=warnings)
+    nested = steps_to(table, schema)
+    return Origin(recorded, source=table.source, files=table.files, arrays=arrays, nested=nested, warnings=warnings)
 
 
 def _unused_sizes(table: Table, schema: Schema) -> list[Notice]:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from cutline.data.context import Context, position_place
 from cutline.data.vectors import is_missing
 from cutline.errors import InputError, Notice
+from cutline.io.tables.nesting import Path
 
 if TYPE_CHECKING:
     import polars as pl
@@ -48,6 +49,7 @@ class Table(ABC):
     files: tuple[str, ...] = ()
     stored_bytes = 0  # of the files, or of a stream
     is_ordered = True  # whether the rows have an order of their own, by which an array can be matched to them
+    paths: Mapping[str, Path] = {}  # the keys that lead to each column that is inside another
     is_packed = False  # whether few such bytes can hold any number of rows
     partition: Mapping[str, str | None] = {}  # what the folders above one of several files say about all its rows
     sheets: tuple[str, ...] = ()

@@ -4,6 +4,7 @@ import glob
 import json
 import math
 import os
+import re
 from itertools import dropwhile
 from pathlib import PurePath
 
@@ -20,6 +21,8 @@ from cutline.version import __version__
 
 def without_folders(path: str) -> str:
     """A folder's name is nobody else's business. A pattern keeps all from its first wildcard on."""
+    if path.startswith("sqlite"):
+        path = re.sub(r"(?<=:///).*[/\\]", "", path)
     if "://" in path:
         return path
     pattern = (

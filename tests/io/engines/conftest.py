@@ -52,7 +52,7 @@ def assert_like_scored(scored):
     def check(data, **options):
         ev = cutline.evaluate(data=data, by="zone", **options)
         assert figures(ev) == figures(cutline.evaluate(data=scored, by="zone"))
-        assert type(ev.sample.store).__name__ == ("DaskStore" if options.get("memory_limit") else "MemoryStore")
+        assert type(ev._model.store).__name__ == ("DaskStore" if options.get("memory_limit") else "MemoryStore")
         if not options.get("memory_limit"):
             cases = ev.at(0.9).cases("fp", limit=1000)[scored.columns].cast(dict(scored.schema)).sort("id")
             assert cases.equals(scored.filter(pl.col("score") >= 0.9, label=0))

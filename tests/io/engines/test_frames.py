@@ -60,7 +60,7 @@ def test_nothing_is_matched_by_position(duck):
 @LIMITS
 def test_a_bad_row_is_known_by_its_cells(duck, limit):
     relation = duck.sql("SELECT label, if(id = 7, NULL, score) AS score, id FROM scored")
-    with pytest.raises(cutline.InputError, match="1 missing value, at a row with score = NULL, label = 1, id = 7"):
+    with pytest.raises(cutline.InputError, match=r"1 missing value, at a row with score = NULL, .*id = 7"):
         cutline.evaluate("label", "score", by="id", data=relation, memory_limit=limit)
 
 

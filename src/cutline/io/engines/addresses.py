@@ -1,6 +1,7 @@
 """Addresses such as postgresql://host/db and s3://bucket/key, and the secrets in them."""
 
 import re
+from collections.abc import Iterable
 from urllib.parse import quote, unquote
 
 ADDRESS = re.compile(r"[a-z][\w+.-]+://", re.IGNORECASE)
@@ -34,6 +35,16 @@ def with_escaped_password(address: str) -> str:
     """So that no part of it can be taken for a host, and be sent there."""
     start, password, rest = _split(address)
     return f"{start}:{quote(unquote(password), safe='')}{rest}" if rest else address
+
+
+def hidden_in(message: str, words: Iterable[str]) -> str:
+    """A message that may repeat any of a command's words, in full or cut short."""
+    for word in (word for word in words if without_password(word) != word):
+        message = message.replace(word, without_password(word))
+        for secret in filter(None, (_split(word)[1], *SECRET_OPTION.findall(word))):
+            starts = "|".join(re.escape(secret[:size]) + "(?=…)" for size in range(1, len(secret)))
+            message = re.sub(rf"(?<=[:=])(?:{re.escape(secret)}(?!\w)|{starts or '(?!)'})", HIDDEN, message)
+    return message
 
 
 def scrubbed(message: str, address: str) -> str:

@@ -56,6 +56,7 @@ class Streamed(Table):
         self._holders = {name: index for index, top in enumerate(tops) for name in top.columns}
         self._numeric = {name for top in tops for name, dtype in top.types.items() if dtype.is_numeric()}
         self.columns = list(self._holders)
+        self.paths = {name: path for top in tops for name, path in top.paths.items()}
 
     @abstractmethod
     def headings(self) -> Sequence[str]: ...

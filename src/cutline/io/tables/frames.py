@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from cutline.data.vectors import is_a, is_pandas, shared_index, unwrap
 from cutline.errors import InputError
 from cutline.io.table import SAMPLE_ROWS, Head, Table, as_text, column_names
-from cutline.io.tables.nesting import at_path, is_vector, paths_in
+from cutline.io.tables.nesting import flattened, is_vector
 
 if TYPE_CHECKING:
     import polars as pl
@@ -48,25 +48,24 @@ class Arrays(Table):
         """A column of records gives way to their leaves."""
         arrays: dict[str, Any] = {}
         for name, values in self.arrays.items():
-            cells = [] if self._is_numeric(name) else self.cells(name, np.arange(SAMPLE_ROWS))
+            cells = values if type(values) is list else self._first_values(name)
             if any(isinstance(cell, dict) and cell and not is_vector(cell) for cell in cells):
-                records = [{name: cell} for cell in self.cells(name, np.arange(len(values)))]
-                paths = paths_in(records)
-                arrays |= {
-                    leaf: at_path(records, path)
-                    for leaf, path in paths.items()
-                    if leaf == name or leaf not in self.arrays
-                }
+                columns, paths = flattened(name, self.cells(name, np.arange(len(values))))
+                new = [leaf for leaf in columns if leaf == name or leaf not in self.arrays]
+                arrays |= {leaf: columns[leaf] for leaf in new}
+                self.paths = {**self.paths, **{leaf: paths[leaf] for leaf in new}}
             else:
                 arrays[name] = values
         self.arrays, self.columns = arrays, list(arrays)
 
-    def _is_numeric(self, name: str) -> bool:
+    def _first_values(self, name: str) -> list[Any]:
+        """None, if they are plain numbers."""
         values = self.arrays[name]
-        return getattr(getattr(values, "dtype", None), "kind", "O") in "biuf" and getattr(values, "ndim", 1) == 1
+        is_plain = getattr(getattr(values, "dtype", None), "kind", "O") in "biuf" and getattr(values, "ndim", 1) == 1
+        return [] if is_plain else self.cells(name, np.arange(SAMPLE_ROWS))
 
     def first_cells(self, name: str) -> list[str]:
-        return [] if self._is_numeric(name) else as_text(self.cells(name, np.arange(SAMPLE_ROWS)))
+        return as_text(self._first_values(name))
 
     def sample(self) -> Head:
         return {name: as_text(self.cells(name, np.arange(SAMPLE_ROWS))) for name in self.columns}

@@ -36,3 +36,10 @@ def at_path(records: Iterable[Any], path: Path) -> list[Any]:
     for key in path:
         records = [record.get(key) if isinstance(record, dict) else None for record in records]
     return list(records)
+
+
+def flattened(name: str, cells: Iterable[Any]) -> tuple[dict[str, list[Any]], dict[str, Path]]:
+    """The leaves of a column of records, and their paths."""
+    records = [{name: cell} for cell in cells]
+    paths = paths_in(records)
+    return {leaf: at_path(records, path) for leaf, path in paths.items()}, paths

@@ -10,17 +10,17 @@ from numpy.typing import NDArray
 from cutline.errors import InputError
 from cutline.io.table import SAMPLE_ROWS, Head, Table, as_text, column_names
 from cutline.io.tables.cells import is_readable, tamed
-from cutline.io.tables.nesting import is_vector
+from cutline.io.tables.nesting import Path, is_vector
 from cutline.threads import refuse_fork
 from cutline.wording import one_line, quote
 
 
-def _leaves(name: str, column: pl.Expr, dtype: Any) -> Iterator[tuple[str, pl.Expr, Any]]:
+def _leaves(path: Path, column: pl.Expr, dtype: Any) -> Iterator[tuple[Path, pl.Expr, Any]]:
     if isinstance(dtype, pl.Struct) and dtype.fields and not is_vector(dtype.to_schema()):
         for index, field in enumerate(dtype.fields):
-            yield from _leaves(f"{name}.{field.name}", column.struct[index], field.dtype)
+            yield from _leaves((*path, field.name), column.struct[index], field.dtype)
     else:
-        yield name, column, dtype
+        yield path, column, dtype
 
 
 class Query(Table):
@@ -29,8 +29,9 @@ class Query(Table):
     def __init__(self, frame: pl.DataFrame | pl.LazyFrame, identity: object = None) -> None:
         self.identity = frame if identity is None else identity
         schema = frame.collect_schema()
-        leaves = [leaf for at, (name, dtype) in enumerate(schema.items()) for leaf in _leaves(name, pl.nth(at), dtype)]
-        self.columns = column_names(name for name, _, _ in leaves)
+        leaves = [leaf for at, (top, dtype) in enumerate(schema.items()) for leaf in _leaves((top,), pl.nth(at), dtype)]
+        self.columns = column_names(".".join(path) for path, _, _ in leaves)
+        self.paths = {name: path for name, (path, _, _) in zip(self.columns, leaves, strict=True)}
         self.types = {name: dtype for name, (_, _, dtype) in zip(self.columns, leaves, strict=True)}
         if self.columns == schema.names() and all(map(is_readable, self.types.values())):
             self.frame = frame.clone()

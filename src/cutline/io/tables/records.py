@@ -18,6 +18,7 @@ from cutline.errors import InputError
 from cutline.io.memory import require_memory
 from cutline.io.storage import File, as_utf8, is_utf8
 from cutline.io.table import SAMPLE_ROWS, Head, Table
+from cutline.io.tables.frames import Arrays
 from cutline.io.tables.nesting import Path, at_path, paths_in
 from cutline.io.tables.queries import Query, rows_at
 from cutline.io.text.regularity import line_starts
@@ -49,7 +50,7 @@ def _frame(columns: Mapping[str, list[Any]]) -> pl.DataFrame:
 
 
 def _by_column(records: list[dict[str, Any]], paths: Mapping[str, Path] | None = None) -> dict[str, list[Any]]:
-    paths = paths or paths_in(records)
+    paths = paths or {key: (key,) for record in records for key in record}
     return {name: at_path(records, path) for name, path in paths.items()}
 
 
@@ -106,7 +107,10 @@ class JsonDocument(Query):
             raise InputError(
                 "not_a_table", f"{file.name} holds no table. Give a list of records, or lists of one length by name."
             )
-        super().__init__(_frame(columns))
+        table = Arrays(columns)
+        table.look_further()
+        super().__init__(_frame(table.arrays))
+        self.paths = table.paths
 
     def place(self, position: int) -> str:
         return f"record {position + 1:,} of {self.file.name}"

@@ -55,6 +55,7 @@ class Several(Table):
         first = together or self.parts[0]
         self.columns, self.warnings = list(dict.fromkeys([*first.columns, *added])), first.warnings
         self.sheets, self.sheet = first.sheets, first.sheet
+        self.paths = first.paths
 
     def look_further(self) -> None:
         if self.has_looked:
@@ -63,7 +64,7 @@ class Several(Table):
         for part in self.parts:
             part.look_further()
             late = [name for name in part.columns if name not in self.columns and not known_columns(self, name)]
-            self.columns = self.columns + late
+            self.columns, self.paths = self.columns + late, {**part.paths, **self.paths}
 
     @cached_property
     def parts(self) -> Sequence[Table]:

@@ -14,10 +14,22 @@ from cutline.engine.axis import Axis
 from cutline.policy.rules import Cut, text_for_any_precision
 
 SPELLINGS = {"1": ("1", "1.0", "+1", "true"), "0": ("0", "0.0", "false")}
+INSIDE = """\
+import json
+import numpy as np
+
+def inside(cells, steps, dtype=None):
+    for step in steps:
+        cells = [json.loads(cell) if isinstance(cell, str) else cell for cell in cells]
+        cells = [cell[step] if hasattr(cell, "__len__") else None for cell in cells]
+    return np.array(cells, dtype)
+
+"""
 
 
 class Dialect(NamedTuple):
     column: Callable[[str | None, str], str]  # from a name, or for an array from its role
+    inside: Callable[[tuple[str | int, ...], str | None], str]  # from the steps to it, and a type of float
     literal: Callable[[Any], str]
     as_number: str  # a column that may be Boolean
     equals: str
@@ -26,6 +38,11 @@ class Dialect(NamedTuple):
     either: str
     term: str
     never: str
+
+    def of_role(self, origin: Origin, role: str, score_type: str = "") -> str:
+        if (name := origin.schema.name_of(role)) not in origin.nested or name is None:
+            return self.column(name, role)
+        return self.inside(origin.nested[name], score_type if score_type.startswith("float") else None)
 
     def all_of(self, tests: list[str]) -> str:
         return tests[0] if len(tests) == 1 else self.both.join(map(self.term.format, tests))
@@ -51,18 +68,38 @@ def _python_column(name: str | None, role: str) -> str:
     return {"score": "scores", "by": "groups"}.get(role, role) if name is None else f"df[{name!r}]"
 
 
-PYTHON = Dialect(_python_column, python_literal, "{} * 1.0", "==", "!=", " & ", " | ", "({})", '{} < float("-inf")')
-SQL = Dialect(_sql_column, _sql_literal, "CAST({} AS INTEGER)", "=", "<>", " AND ", " OR ", "{}", "1 = 0")
+def _sql_inside(steps: tuple[str | int, ...], float_type: str | None) -> str:
+    """As PostgreSQL and DuckDB write it. They count elements from 1, and engines that do not refuse the cast."""
+    text = _sql_column(str(steps[0]), "")
+    for step in steps[1:]:
+        is_key = isinstance(step, str)
+        text = f"({text}).{_sql_column(str(step), '')}" if is_key else f"(CAST({text} AS FLOAT8[]))[{int(step) + 1}]"
+    return f"CAST({text} AS FLOAT8)" if float_type and isinstance(steps[-1], str) else text
+
+
+def _python_inside(steps: tuple[str | int, ...], float_type: str | None) -> str:
+    return f"inside(df[{steps[0]!r}], {list(steps[1:])!r}{f', {float_type!r}' if float_type else ''})"
+
+
+PYTHON = Dialect(
+    _python_column, _python_inside, python_literal, "{} * 1.0", "==", "!=", " & ", " | ", "({})", '{} < float("-inf")'
+)
+SQL = Dialect(_sql_column, _sql_inside, _sql_literal, "CAST({} AS INTEGER)", "=", "<>", " AND ", " OR ", "{}", "1 = 0")
 
 
 def rule_recipes(cut: Cut, origin: Origin) -> dict[str, str]:
-    python = f"flagged = {condition(cut, origin, PYTHON)}"
+    python = runnable(f"flagged = {condition(cut, origin, PYTHON)}", origin)
     return {"python": python, "sql": condition(cut, origin, SQL), "sklearn": _sklearn(cut, origin)}
+
+
+def runnable(python: str, origin: Origin) -> str:
+    """With the helper that reaches into a column of records or vectors, if it is needed."""
+    return INSIDE + python if origin.nested and "inside(df[" in python else python
 
 
 def condition(cut: Cut, origin: Origin, dialect: Dialect) -> str:
     """True for the rows that are flagged, and never for a missing score."""
-    schema, score = origin.schema, dialect.column(origin.score, "score")
+    schema, score = origin.schema, dialect.of_role(origin, "score", cut.score_type)
     if cut.score_type == "uint8" and max(cut.score_range or [2]) <= 1:
         score = dialect.as_number.format(score)
     sign, text = -1 if cut.lower_is_positive else 1, cut.sql_text if dialect is SQL else None
@@ -78,7 +115,7 @@ def condition(cut: Cut, origin: Origin, dialect: Dialect) -> str:
     flagged = (code for code in codes if sign * code >= sign * cut.value or origin.predicted_classes)
     tests += [f"{score} {dialect.differs} {repr(code).removesuffix('.0')}" for code in flagged]
     if schema.group is not None:
-        tests.append(f"{dialect.column(schema.name_of('by'), 'by')} {dialect.equals} {dialect.literal(schema.group)}")
+        tests.append(f"{dialect.of_role(origin, 'by')} {dialect.equals} {dialect.literal(schema.group)}")
     return dialect.all_of(tests)
 
 
@@ -90,7 +127,7 @@ def _by_prediction(cut: Cut, origin: Origin, dialect: Dialect, score: str, as_po
     if dialect is SQL and math.isfinite(limit):
         text = text_for_any_precision(axis, repr(limit), limit, None)
     sides = as_positive, f"{score} <= {text}"
-    predicted = dialect.column(origin.schema.name_of("predicted"), "predicted")
+    predicted = dialect.of_role(origin, "predicted")
     cases = [
         dialect.all_of([f"{predicted} {dialect.equals} {dialect.literal(_typed(label))}", side])
         for label, side in zip(origin.predicted_classes or (), sides, strict=True)

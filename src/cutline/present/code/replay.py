@@ -4,6 +4,7 @@ import shlex
 from typing import Any
 
 from cutline.arguments import AMOUNTS, write_number
+from cutline.data.rows import OPEN_FILE
 from cutline.present.code.recipes import python_literal
 from cutline.results.model import Model
 from cutline.results.point import Point
@@ -25,6 +26,8 @@ def _data_options(model: Model) -> dict[str, Any]:
 def paths_of(model: Model, is_shared: bool) -> list[str]:
     """What was given as `data`, unless that was a frame or a stream."""
     origin = model.origin
+    if origin.source == OPEN_FILE:
+        return []
     paths = origin.paths or ([origin.source] if origin.source and (origin.files or "://" in origin.source) else [])
     return [without_folders(path) if is_shared else path for path in paths]
 

@@ -14,6 +14,7 @@ from cutline.data.schema import OPTIONS, ROLES, MaybeLabelled, Request
 from cutline.errors import BLANK, InputError, Notice
 from cutline.io.finding.previews import preview
 from cutline.io.names import matching_columns
+from cutline.io.opening import is_database
 from cutline.io.table import Table
 from cutline.policy.choice import Choice
 from cutline.policy.costs import MONEY, Cost
@@ -88,6 +89,8 @@ def _request(record: Record, data: Any, given: dict[str, Any]) -> Request:
         message = "The decision flags high scores, and a check cannot turn it. Leave out `lower_is_positive`."
         raise InputError("conflicting_options", message)
     stored = record.options | msgspec.structs.asdict(record.population)
+    if not is_database(data):
+        stored["query"] = None
     if data is None:
         stored |= {role: None for role in ROLES if stored.get(role) is not False}
     options: dict[str, Any] = (
