@@ -1,6 +1,6 @@
 """Seeded simulations of intervals after a search, for AUC near 1 and for money; and the time that validation takes.
 
-    python benchmarks/evidence_search.py [searches] [areas] [money] [speed]
+    python benchmarks/evidence_search.py [searches] [areas] [money] [checks] [speed]
 
 Each figure stands beside that of the usual method, which the tests show to fail. They run fewer repeats.
 """
@@ -28,6 +28,7 @@ FRESH = {
     "grades": Population(stats.logistic(4, 1.5), stats.logistic(), grades=True),
 }
 SHAPES = POPULATIONS | FRESH | {"very strong": Population(stats.norm(4.035), stats.norm())}
+SHAPES["chance"] = Population(stats.norm(), stats.norm())
 GOALS = [
     ("f1", None),
     ("youden", None),
@@ -95,7 +96,7 @@ def after_search(shape, design, positives, goal, repeats):
         for metric, rows in found.items():
             truth = population.metric(metric, point.threshold, base_rate)
             rows.append([truth, point.metric(metric), *ends(point.interval(metric), fixed.interval(metric))])
-        bests.append([best, point.metric(name), *ends(point.validate(2).best_interval, fixed.interval(name))])
+        bests.append([best, point.metric(name), *ends(point._point.luck.best_interval, fixed.interval(name))])
     return {metric: Score.of(rows) for metric, rows in (found | {"best": bests}).items()}
 
 
@@ -139,14 +140,49 @@ def money(amounts, design, positives, searched, repeats):
     return {name: Score.of(rows) for name, rows in found.items()}
 
 
+def false_proofs(amounts, positives, repeats):
+    """How often a limit on cost, savings and amount caught is proved at a given threshold, when it is just missed."""
+    population, random, spread = POPULATIONS["Gaussian"], np.random.default_rng([10, positives]), AMOUNTS[amounts]
+    mean, (tp, fp, fn, _) = spread.mean() if spread else 1.0, population.cells(1, BASE_RATE)
+    where = [f"cost <= {fp + fn * mean:.6e}", f"savings >= {tp * mean - fp:.6e}", f"amount_caught >= {tp / BASE_RATE}"]
+    proved = np.zeros(3)
+    for _ in range(repeats):
+        labels, scores = population.rows(random, positives)
+        cost = cutline.Cost(fp=1, fn=spread.ppf(random.random(len(labels))) if spread else 1)
+        verdicts = cutline.evaluate(labels, scores).at(1, where=where, cost=cost).constraints
+        proved += [verdict.status == "proved" for verdict in verdicts]
+    return proved.max() / repeats
+
+
+def broken_objective(shape, objective, positives, is_old, repeats):
+    """How often a check of 100,000 new rows breaks a decision: with no drift, and after positives' scores fall by 1.
+
+    A file that `is_old` has the intervals of a fixed threshold, and none for money.
+    """
+    population, random, broken = SHAPES[shape], np.random.default_rng([11, positives]), np.zeros(2)
+    for _ in range(repeats):
+        ev = cutline.evaluate(*population.rows(random, positives))
+        content = (point := ev.best(objective)).decision().to_dict()
+        if is_old:
+            content["intervals"] = ev.at(point.threshold).decision().to_dict()["intervals"]
+        at = point.threshold if math.isfinite(point.threshold) else 99.0
+        for drop in (0, 1):
+            recall, fpr = population.flagged(at + drop)[0], population.flagged(at)[1]
+            shares = np.array([recall, fpr, 1 - recall, 1 - fpr]) * ([BASE_RATE, 1 - BASE_RATE] * 2)
+            rows = {"label": [1, 0, 1, 0], "score": [at, at, at - 1, at - 1]}
+            result = cutline.check(cutline.Decision(content), **rows, counts=random.multinomial(100_000, shares))
+            broken[drop] += result.status == "broken"
+    return broken / repeats
+
+
 def summary(scores):
     """The lowest coverage, that of the usual interval in brackets, and the median width."""
     covered, usual, width = np.array(scores).T
     return f"{covered.min():.1%} ({usual.min():.0%}), {np.median(width):.2f}"
 
 
-def report_searches(repeats=1000):
-    shapes, samples = [*POPULATIONS, *FRESH], [("plain", 30), ("plain", 100), ("weights", 100), ("prevalence", 100)]
+def report_searches(repeats=600):
+    shapes, samples = ["Gaussian", *FRESH], [("plain", 30), ("plain", 100), ("weights", 100), ("prevalence", 100)]
     jobs = [(shape, *sample, goal, repeats) for shape, sample, goal in product(shapes, samples, GOALS)]
     rare = "very strong", "large", 5000, ("recall", "fpr <= 0.0001"), repeats
     results = in_parallel(after_search, [*jobs, rare])
@@ -167,14 +203,32 @@ def report_areas(repeats=2000):
         print_row(f"{odd:.1%}", *(summary([results[odd, size, 4 * size, repeats]]) for size in sizes))
 
 
-def report_money(repeats=1000):
+def report_money(repeats=600):
     samples = [("plain", 30), ("plain", 300), ("weights", 300), ("prevalence", 300)]
     jobs = product(AMOUNTS, samples, (False, True))
     results = in_parallel(money, [(amounts, *sample, searched, repeats) for amounts, sample, searched in jobs])
-    start_table("Amounts", *(f"{design}, {positives}" for design, positives in samples))
+    proofs = in_parallel(false_proofs, list(product(AMOUNTS, (30, 300), [repeats])))
+    start_table("Amounts", *(f"{design}, {positives}" for design, positives in samples), "False proofs, 30 and 300")
     for amounts in AMOUNTS:
         cells = ([results[amounts, *sample, searched, repeats] for searched in (False, True)] for sample in samples)
-        print_row(amounts, *(summary([score for each in cell for score in each.values()]) for cell in cells))
+        scores = (summary([score for each in cell for score in each.values()]) for cell in cells)
+        print_row(amounts, *scores, ", ".join(f"{proofs[amounts, size, repeats]:.1%}" for size in (30, 300)))
+
+
+def report_checks(repeats=400):
+    aims = {
+        "F1": ("Gaussian", "f1"),
+        "precision": ("Gaussian", "precision"),
+        "constant costs": ("Gaussian", cutline.Cost(fp=1, fn=5)),
+        "Youden, on a score of chance": ("chance", "youden"),
+    }
+    kinds = {"30 positives": (30, False), "300 positives": (300, False), "30, version 1": (30, True)}
+    results = in_parallel(
+        broken_objective, [(*aim, *kind, repeats) for aim in aims.values() for kind in kinds.values()]
+    )
+    start_table("False alarms (caught)", *kinds)
+    for title, aim in aims.items():
+        print_row(title, *("{:.1%} ({:.0%})".format(*results[(*aim, *kind, repeats)]) for kind in kinds.values()))
 
 
 def report_speed():
@@ -203,5 +257,5 @@ def timed(columns, goal):
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("searches", "areas", "money", "speed"):
+    for part in sys.argv[1:] or ("searches", "areas", "money", "checks", "speed"):
         globals()[f"report_{part}"]()

@@ -4,8 +4,11 @@ import math
 
 import evidence
 import evidence_designs
+import evidence_search
 import numpy as np
 import pytest
+
+import cutline
 
 
 def margin(rate, repeats):
@@ -24,9 +27,11 @@ def margin(rate, repeats):
     ],
 )
 def test_intervals_cover_without_being_wide(shape, design, positives):
-    for name, (covered, width) in evidence.coverage(shape, design, positives, 200).items():
-        assert covered >= 0.92 - margin(0.92, 200), name
-        assert not 2 < width < math.inf, name
+    """Chance sways one metric's figure too far to judge it closely, but a fault in a method moves them all."""
+    covered, widths = np.array(list(evidence.coverage(shape, design, positives, 300).values())).T
+    assert covered.min() >= 0.93 - margin(0.93, 300) and covered.mean() >= 0.94
+    widths = widths[np.isfinite(widths)]  # a likelihood ratio is often infinite on ten positives
+    assert len(widths) >= len(covered) - 1 and np.median(widths) < 1.3 and widths.max() < (1.5 if positives > 30 else 3)
 
 
 @pytest.mark.parametrize("constraint", evidence.GOALS)
@@ -72,3 +77,38 @@ def test_proofs_and_alarms_are_rarely_false_however_the_rows_were_sampled(name):
 def test_chosen_rows_tell_as_much_as_five_times_as_many():
     covered, (precision, recall) = evidence_designs.labelling(20_000, 2.5, 60)
     assert precision < 0.45 and recall < 1 and covered.min() >= 0.9
+
+
+@pytest.mark.parametrize(
+    ("sample", "goal", "figure"),
+    [
+        (("logistic", "plain", 30), ("f1", None), "f1"),
+        (("Gaussian", "weights", 100), ("f1", None), "f1"),
+        (("logistic", "plain", 60), ("specificity", "sensitivity >= 0.9"), "best"),
+        (("gamma", "prevalence", 60), ("recall", "precision >= 0.7"), "best"),
+        (("very strong", "large", 5000), ("recall", "fpr <= 0.0001"), "best"),
+    ],
+)
+def test_intervals_cover_after_a_search_where_those_of_a_fixed_threshold_do_not(sample, goal, figure):
+    scores = evidence_search.after_search(*sample, goal, 60 if sample[1] == "large" else 150)
+    assert min(score.covered for score in scores.values()) >= 0.93 - margin(0.93, 150)
+    assert scores[figure].usual < 0.9 and scores[figure].covered >= 0.94 and 0.9 < scores[figure].width < 1.5
+
+
+def test_the_auc_of_a_strong_model_is_covered_where_delongs_logit_fails():
+    covered, usual, width = evidence_search.area(0.01, 250, 1000, 400)
+    assert covered >= 0.93 and usual < 0.9 and width < 1.5
+
+
+@pytest.mark.parametrize(("design", "searched", "widest"), [("plain", False, 1.5), ("prevalence", True, 2)])
+def test_money_is_covered_where_the_normal_interval_fails(design, searched, widest):
+    covered, usual, widths = np.array([*evidence_search.money("lognormal 1.5", design, 150, searched, 150).values()]).T
+    assert covered.min() >= 0.93 - margin(0.93, 150) and usual.min() < 0.88 and 0.9 < np.median(widths) < widest
+
+
+@pytest.mark.parametrize(
+    ("objective", "is_old"), [("f1", False), ("f1", True), (cutline.Cost(fp=1, fn=5), False)], ids=str
+)
+def test_an_objective_is_rarely_broken_by_the_luck_of_its_search(objective, is_old):
+    by_chance, after_a_drop = evidence_search.broken_objective("Gaussian", objective, 30, is_old, 60)
+    assert by_chance <= 0.05 + margin(0.05, 60) / 2 and after_a_drop > 0.8

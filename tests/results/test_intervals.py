@@ -57,15 +57,17 @@ def test_equal_weights_give_nearly_the_unweighted_interval():
     assert 0 < plain.interval("mcc").low - weighted.interval("mcc").low < 0.03
 
 
-def test_every_interval_holds_its_estimate_and_has_width():
+def test_every_interval_is_defined_with_its_estimate_in_range_and_narrower_at_a_lower_level():
     for seed in range(80):
         ev = random_case(seed, 12 if seed % 2 else 60).evaluate(volume=1000)
         point = ev.best("accuracy")
-        found = {name: (point.metric(name), point.interval(name)) for name in METRICS}
-        found |= {name: (getattr(ev, name), ev.interval(name)) for name in ("auc", "average_precision")}
-        for name, (value, interval) in found.items():
-            assert math.isnan(interval.low) if math.isnan(value) else value in interval, (seed, name)
-            assert not interval.low >= interval.high, (seed, name)
+        for owner, name in [*((point, name) for name in METRICS), (ev, "auc"), (ev, "average_precision")]:
+            wide, narrow = (owner.interval(name, level) for level in (0.99, 0.8))
+            assert math.isnan(wide.low) == math.isnan(wide.high) == math.isnan(getattr(owner, name)), (seed, name)
+            if not math.isnan(wide.low):
+                least, most = (METRICS[name].low, METRICS[name].high) if name in METRICS else (0, 1)
+                assert least <= wide.low <= narrow.low < narrow.high <= wide.high <= most + 1e-12, (seed, name)
+                assert wide.low < narrow.low or narrow.high < wide.high, (seed, name)
 
 
 def placements(labels, scores):
@@ -140,3 +142,10 @@ def test_perfect_data_gives_no_certainty():
 def test_bad_requests_are_refused(call):
     with pytest.raises(cutline.InputError):
         call(cutline.evaluate(*gaussian(5, 5)))
+
+
+def test_the_interval_of_auc_has_no_cliff_and_allows_for_an_unseen_positive():
+    """With the classes apart, half a row of n is a Jeffreys bound on the share of positives that rank last."""
+    for size in (199, 200, 201, 1000):
+        interval = cutline.evaluate([1, 0], [1, 0], counts=[size, 5000]).interval("auc")
+        assert (1 - interval.low, interval.high) == (pytest.approx(2.512 / size, rel=0.02), 1)

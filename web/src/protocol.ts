@@ -160,16 +160,6 @@ export interface SignOff {
   sections: Section[];
 }
 
-/** An option of the form that opens a file. */
-export interface Control {
-  can_be_false: boolean;
-  help: string;
-  kind: "classes" | "ids" | "keys" | "number" | "scores" | "sizes" | "switch" | "text" | "texts";
-  name: string;
-  names_a_column: boolean;
-  title: string;
-}
-
 export interface MetricInfo {
   can_be_goal: boolean;
   formula: string;
@@ -181,7 +171,18 @@ export interface MetricInfo {
   wants_floor: boolean;
 }
 
+/** An option of the form that opens a file. */
+export interface Control {
+  can_be_false: boolean;
+  help: string;
+  kind: "classes" | "ids" | "keys" | "number" | "scores" | "sizes" | "switch" | "text" | "texts";
+  name: string;
+  names_a_column: boolean;
+  title: string;
+}
+
 export interface Start {
+  amounts: MetricInfo[];
   controls: Control[];
   download_limit: number;
   metrics: MetricInfo[];

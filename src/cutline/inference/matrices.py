@@ -185,7 +185,7 @@ class Sweep(Matrices):
             raise InputError("bad_option", f"The interval of {metric.name} has the `method` gamma.")
         unseen = np.ones((4, len(self))) if self.spread is None else self.spread.unseen
         ends = [
-            money_bounds(self._sample.priced(self._cost), self._cost, metric.name, threshold, level, weights)
+            money_bounds(self._sample.priced(self._cost), self._cost, metric.name, threshold, level, weights, exact)
             for threshold, weights in zip(self._thresholds, unseen.T, strict=True)
         ]
         low, high = np.clip(np.transpose(ends), *self.money_range(metric.name))

@@ -84,6 +84,7 @@ class Start(TypedDict):
     query: Query
     simulation: Simulation
     metrics: list[MetricInfo]
+    amounts: list[MetricInfo]  # counts and money, which only a constraint names
     controls: list[Control]
     upload_limit: int
     download_limit: int

@@ -17,8 +17,8 @@ def reachable(summary: Summary) -> str | None:
     worst = best["low"] <= metric.low if metric.higher_is_better else best["high"] >= metric.high
     ends = f"at least {figure(name, best['low'])}" if math.isinf(best["high"]) else span(name, best)
     return (
-        f"In the population, {aim} that this score can reach is {ends} (95% interval). That allows for not knowing "
-        f"which threshold gives it, unlike the interval of {in_a_sentence(name)} at this threshold."
+        f"In the whole population, {aim} is {ends} (95% interval). That is the best that this score can reach at "
+        f"any threshold, where the interval of {in_a_sentence(name)} is for this threshold alone."
     ) + " It may be that no useful threshold meets the limits." * worst
 
 

@@ -15,6 +15,7 @@ const OPERATORS: Options = [
 ];
 const COSTS = { fp: "Cost of a false alarm", fn: "Cost of a miss", tp: "Cost of a catch" };
 const CONFIDENCE = 0.95;
+const MONEY = ["cost", "savings", "amount_caught"];
 const percent = format(".10~p");
 
 /** Keeps a name that came from the command line, such as f2, on offer. */
@@ -35,7 +36,7 @@ function switched(page: Page, old: Limit, metric: string): Limit {
 
 function constraints(page: Page) {
   const { where, guarantee, every_group } = page.query.goal;
-  const metrics: Options = page.start.metrics.map(({ name, title }) => [name, title]);
+  const metrics: Options = [...page.start.metrics, ...page.start.amounts].map(({ name, title }) => [name, title]);
   const row = (constraint: Limit, index: number) => {
     const set = (change: Partial<Limit>) => aim(page, { where: where.with(index, { ...constraint, ...change }) });
     const rest = where.toSpliced(index, 1);
@@ -65,6 +66,7 @@ function form(page: Page) {
   const { goal, source } = page.query;
   const goals = page.start.metrics.filter((metric) => metric.can_be_goal);
   const objectives: Options = [...goals.map(({ name, title }): Options[0] => [name, title]), ["cost", "Cost"]];
+  const isPriced = [goal.objective, ...goal.where.map(({ metric }) => metric)].some((name) => MONEY.includes(name));
   const assume = (change: Partial<Source>) => page.change({ source: { ...source, ...change } });
   const cost = ([cell, label]: [string, string]) =>
     textField(label, goal.costs[cell as keyof Goal["costs"]], "number or column", (value) =>
@@ -76,7 +78,7 @@ function form(page: Page) {
       ${textField("Base rate in production", source.prevalence, "as in the data", (prevalence) => assume({ prevalence }))}
       ${textField("Cases a day", source.volume, "optional", (volume) => assume({ volume }))}
     </div>
-    ${goal.objective === "cost" ? html`<div class="fields">${Object.entries(COSTS).map(cost)}</div>` : null}
+    ${isPriced ? html`<div class="fields">${Object.entries(COSTS).map(cost)}</div>` : null}
     ${constraints(page)}
   </div>`;
 }

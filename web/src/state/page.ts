@@ -109,7 +109,7 @@ export class Page {
   }
 
   metric(name: string): MetricInfo {
-    return this.start.metrics.find((metric) => metric.name === name) as MetricInfo;
+    return [...this.start.metrics, ...this.start.amounts].find((metric) => metric.name === name) as MetricInfo;
   }
 
   paint = (): void => this.draw(this);

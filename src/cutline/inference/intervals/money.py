@@ -23,7 +23,8 @@ from cutline.policy.costs import Cost
 FEW = 5
 TAIL_ROWS = 40  # the largest amounts of a class, which tell how heavy its tail is
 ANCHOR = 5  # a cell's tail is extended from its fifth largest amount, which is steadier than the largest
-RARITY = 4  # the added row has an amount that comes up once in this many samples
+# The added row has an amount that comes up once in this many samples: for an interval, and for a bound that proves.
+USUAL_RARITY, PROVING_RARITY = 4, 12
 MOST_SPREAD = 3.0  # of the amounts' logarithms; a few tiny amounts must not pass for a heavy tail
 
 
@@ -44,7 +45,9 @@ class Tail(NamedTuple):
     squares: float
 
 
-def money_bounds(sample: Sample, cost: Cost, name: str, threshold: Number, level: float, unseen: Array) -> list[float]:
+def money_bounds(
+    sample: Sample, cost: Cost, name: str, threshold: Number, level: float, unseen: Array, exact: bool
+) -> list[float]:
     """The sample carries the cost's columns. `unseen` is the weight of a row that each cell may have missed."""
     ranking, measures, z = sample.ranking, cost.all_measures, z_score(level)
     sums = np.array([*ranking.tally([threshold], measures).values()], np.float64)[..., 0]
@@ -66,7 +69,8 @@ def money_bounds(sample: Sample, cost: Cost, name: str, threshold: Number, level
         factor, clumps = _in_units(sample, cost, threshold, slopes, moments.squares, level)
         moments = Moments(moments.squares * factor, moments.cubes * factor**2, moments.along * factor)
         unseen = unseen * clumps
-    extremes = np.array([_extremes([part[1][column] for part in parts]) for column in range(len(measures) - 1)])
+    rarity = PROVING_RARITY if exact else USUAL_RARITY
+    extremes = np.array([_extremes(tails, rarity) for tails in zip(*(part[1] for part in parts), strict=True)])
     ends = []
     for sign in (-1, 1):
         amounts = np.where(sign * slopes[1:] > 0, *extremes.reshape(-1, 2, 4).swapaxes(0, 1))
@@ -140,10 +144,11 @@ def _largest(values: Array, counts: Array, most: int) -> Array:
     return -np.sort(-values[top].repeat(np.minimum(counts[top], most)))[:most]
 
 
-def _extremes(blocks: list[list[Tail]]) -> Array:
+def _extremes(blocks: Sequence[list[Tail]], rarity: int) -> Array:
     """The highest amount that a missed row of each cell might well have, and then the lowest."""
     tails = [_joined(parts) for parts in zip(*blocks, strict=True)]
-    heaviest = [_unseen_amount(own, _joined([own, tails[at ^ 2]])) for at, own in enumerate(tails)]  # ^ 2: its class
+    # Cells two apart are of one class.
+    heaviest = [_unseen_amount(own, _joined([own, tails[at ^ 2]]), rarity) for at, own in enumerate(tails)]
     return np.reshape(heaviest, (2, 4)) * [[1], [-1]]
 
 
@@ -152,7 +157,7 @@ def _joined(tails: Sequence[Tail]) -> Tail:
     return Tail(-np.sort(-np.concatenate(tops))[:TAIL_ROWS], *map(sum, sums))
 
 
-def _unseen_amount(cell: Tail, of_class: Tail) -> float:
+def _unseen_amount(cell: Tail, of_class: Tail, rarity: int) -> float:
     """The cell's amounts, extended as a lognormal tail with the class's spread; or a usual amount, if larger."""
     if not of_class.rows:
         return 0.0
@@ -163,7 +168,7 @@ def _unseen_amount(cell: Tail, of_class: Tail) -> float:
     scores = np.array([_normal_score(rank, of_class.rows) for rank in range(len(logs))])
     spread = (logs - logs[-1]).sum() / (scores - scores[-1]).sum()
     anchor = min((cell.rows + 1) // 2, ANCHOR) - 1
-    reach = _normal_score(0, RARITY * cell.rows / 2) - _normal_score(anchor, cell.rows)
+    reach = _normal_score(0, rarity * cell.rows / 2) - _normal_score(anchor, cell.rows)
     return max(cell.largest[anchor] * math.exp(min(spread, MOST_SPREAD) * reach), usual)
 
 

@@ -59,6 +59,7 @@ class Resamples:
         everything = nothing.copy()
         everything[:, LOW] = self._totals[:, None]
         halves = self._split(Ranges(np.arange(size), everything, everything), self._given.repeat(size, axis=1))
+        self.drift = (halves.drawn[:, LOW, :size] - self._given).sum(axis=1)  # at that cut, over all resamples
         # Each cut is the low end of a range. An empty range stands for flagging nothing.
         self.ranges = Ranges.join([Ranges(np.arange(size), nothing, nothing), halves])
 
