@@ -1,4 +1,5 @@
 import math
+import re
 
 import numpy as np
 import pytest
@@ -53,6 +54,7 @@ def test_stricter_constraints_raise_the_threshold(tab, option):
     tab.get_by_label(option).check()
     driving.settle(tab)
     assert shown(tab, "threshold") > plain
+    expect(tab.get_by_text("Shaded thresholds")).to_contain_text("are proved" if "Guarantee" in option else "meet")
     assert_counts(tab, FRAUD, SCORES)
 
 
@@ -149,3 +151,27 @@ def test_counts_and_money_can_be_constraints(tab):
     driving.enter(tab, "Constraint 1 bound", "0")
     expect(tab.get_by_text("Savings at least 0:")).to_be_visible()
     expect(tab.locator("[data-validation]")).to_contain_text("The 95% interval of the cost is")
+
+
+def test_with_a_volume_every_count_is_a_days_or_says_that_it_is_rows(tab):
+    expect(tab.locator("[data-scale]")).to_have_text("Counts are rows.")
+    driving.enter(tab, "Base rate in production", "0.5%")
+    expect(tab.locator("[data-scale]")).to_contain_text("rescaled to a base rate of 0.50%")
+    driving.enter(tab, "Cases a day", "50,000")
+    expect(tab.locator("[data-scale]")).to_have_text("Counts are for a day of 50,000 cases.")
+    tab.get_by_label("Threshold").fill("0.5")
+    driving.settle(tab)
+    a_day = np.array([250 / FRAUD.sum(), 49_750 / (~FRAUD).sum()] * 2)
+    rows = count(FRAUD, SCORES >= 0.5)
+    assert matrix(tab) == pytest.approx(rows * a_day, abs=0.51)
+
+    driving.open_panel(tab, "Models")
+    models = tab.get_by_role("group", name="Models")
+    expect(models).to_contain_text("for a day")
+    newly = (DATA["old"].to_numpy() >= float(re.findall(r"At ([\d.]+):", models.inner_text())[1])) & (SCORES < 0.5)
+    said = re.search(r"Newly flagged: (\S+) positive (\S+) negative", models.inner_text().replace(",", ""))
+    assert list(map(float, said.groups())) == pytest.approx((count(FRAUD, newly) * a_day)[:2], abs=0.51)
+    driving.click(tab, "False positives")
+    expect(tab.get_by_role("dialog")).to_contain_text(
+        f"of {rows[1]} rows. In the matrix they count as {shown(tab, 'fp'):,.0f}. Counts are for a day"
+    )

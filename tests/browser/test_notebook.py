@@ -91,6 +91,9 @@ def test_two_widgets_keep_their_own_thresholds_and_python_can_read_and_set_them(
     for view, threshold in ((left, "0.45"), (right, "0.7")):
         expect(view.locator("[data-value=threshold]")).to_have_text(threshold)
         assert view.bounding_box()["width"] > 400
+    left.get_by_label("Threshold").fill("0.52")
+    expect(first.locator("[data-value=threshold]")).to_have_text("0.52")
+    assert_counts(first, *cutline.simulate(seed=1))
 
     tab.evaluate("jupyterapp.commands.execute('apputils:change-theme', {theme: 'JupyterLab Dark'})")
     expect(left).to_have_css("background-color", "rgb(18, 19, 24)")

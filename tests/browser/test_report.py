@@ -1,3 +1,5 @@
+import re
+
 import polars as pl
 import pytest
 from browser import driving
@@ -109,3 +111,18 @@ def test_no_table_is_wider_than_paper_or_hides_figures_on_a_phone(visit, tmp_pat
     tab.set_viewport_size(PHONE["viewport"])
     tab.locator(".included").evaluate("rows => rows.remove()")  # the user's own columns scroll
     assert tab.evaluate(CUT_OFF) == []
+
+
+def test_the_words_fit_the_bars_the_signature_its_data_and_nothing_is_no_infinity(visit, tmp_path):
+    DATA.write_csv(source := tmp_path / "march.csv")
+    ev = cutline.evaluate("outcome", "score", data=source, positive="fraud", by="region", prevalence=0.01)
+    ev.at(float("inf")).report(path := tmp_path / "report.html")
+    tab = visit(path.as_uri())
+    expect(tab.locator(".introduction")).to_contain_text("what share of each class")
+    driving.click(tab, "Log counts")
+    expect(tab.locator(".introduction")).to_contain_text("logarithmic")
+    for words in ("Flag nothing", "march.csv", ev.fingerprint):
+        expect(tab.locator(".together", has_text="Approved by")).to_contain_text(words)
+    expect(tab.locator(".scores h2")).to_have_text("Flag nothing")
+    tab.locator(".recipes").evaluate("code => code.remove()")
+    assert not re.search(r"\binf\b", tab.locator("main").inner_text())

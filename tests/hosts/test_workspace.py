@@ -124,3 +124,11 @@ def test_a_long_name_of_an_upload_is_the_one_in_the_command():
 def test_the_types_of_the_page_are_those_of_python():
     made = runpy.run_path(Path(__file__).parents[2] / "web" / "make_protocol.py")
     assert made["source"]() == made["TARGET"].read_text("utf-8"), "Run python web/make_protocol.py"
+
+
+def test_rows_that_hold_many_observations_are_counted_as_rows():
+    frame = pl.DataFrame({"n": [700, 800, 5], "label": [1, 1, 0], "score": [0.9, 0.8, 0.1]})
+    workspace = Workspace(cutline.evaluate("label", "score", data=frame, counts="n")._model)
+    listed = ask(workspace, "cases", cell="tp", nearest=True)
+    assert (listed["total"], listed["columns"]) == (2, ["score", "label", "n"])
+    assert column(ask(workspace, "view")["point"]["stop"], "tp") == 1500

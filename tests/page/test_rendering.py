@@ -107,3 +107,27 @@ def test_a_lone_score_is_drawn_inside_a_readable_axis(score):
     ticks = scene["histograms"]["linear"]["ticks"]
     assert ticks[0] < score < ticks[-1]
     assert len({f"{tick:.3g}" for tick in ticks}) == len(ticks)
+
+
+def test_very_many_columns_of_rows_stay_under_the_limit():
+    frame = pl.DataFrame({f"note {index}": ["é" * 200] * 500 for index in range(1500)} | {"y": LABELS, "s": SCORES})
+    html = report_of(cutline.evaluate("y", "s", data=frame).at(0.5), include_rows=True)
+    listed = recorded(html)["sign_off"]["cases"]["fp"]
+    assert len(html.encode()) < 1_500_000
+    assert listed["columns"][:2] == ["s", "y"] and len(listed["columns"]) + listed["more_columns"] == 1502
+
+
+@pytest.mark.parametrize(("quality", "is_told"), [(0.9, True), (0.601, False), (0.2, False)])
+def test_the_lead_names_a_rival_that_is_better_by_more_than_chance(quality, is_told, tmp_path):
+    rival = cutline.simulate(quality)[1] + np.random.default_rng(0).normal(0, 0.01, 500)
+    frame = pl.DataFrame({"y": LABELS, "old": SCORES, "new": rival})
+    point = cutline.evaluate("y", "old", data=frame, rivals=["new"]).best("f1")
+    point.report(tmp_path / "report.md")
+    assert bool(told(recorded(report_of(point)), "rival")) == is_told
+    assert ("Another model" in (tmp_path / "report.md").read_text("utf-8")) == is_told
+
+
+def test_a_rival_that_points_the_other_way_is_warned_of_without_naming_a_control():
+    frame = pl.DataFrame({"y": LABELS, "old": SCORES, "new": -SCORES})
+    views = recorded(report_of(cutline.evaluate("y", "old", data=frame, rivals=["new"]).best("f1")))
+    assert re.match(r"For 'new': AUC is 0\.0.*--turn", told(views, "warnings")[0]["text"])

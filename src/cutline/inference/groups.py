@@ -49,7 +49,8 @@ def _sum_by_group(rows: Rows, axis: Axis, threshold: Number, measures: Sequence[
 
 
 class GroupMatrices(Matrices, Result):
-    """Each group's matrix, worst first by `metric_name`. Groups where that is undefined come last."""
+    """Each group's matrix, worst first by `metric_name`. Where that is undefined a group comes last, unless the
+    reason is that none of its positives is caught."""
 
     def __init__(self, sample: Sample, threshold: Number, worst: str, lowest_first: bool) -> None:
         store, whole = sample.store, sample.population
@@ -66,7 +67,8 @@ class GroupMatrices(Matrices, Result):
         self._scored = GroupMatrices(sample.scored, threshold, worst, lowest_first) if sample.scored else None
         self._arrange(np.arange(len(store.group_names)))
         values = self.metric(worst)
-        self._arrange((values if lowest_first else -values).argsort(kind="stable"))
+        is_missed = lowest_first & np.isnan(values) & (self.sample.tp + self.sample.fp == 0) & (self.sample.fn > 0)
+        self._arrange(np.where(is_missed, -np.inf, values if lowest_first else -values).argsort(kind="stable"))
 
     def _arrange(self, order: Array) -> None:
         """Take these groups, in this order."""

@@ -46,7 +46,7 @@ class Shown:
         threshold = None if typed is None else read_number(typed, "The threshold")
 
         def by_hand(goal: Choice) -> Point:
-            at = choose(model, Choice()).threshold if threshold is None else threshold
+            at = read_number(choose(model, Choice()).threshold_text, "Best F1") if threshold is None else threshold
             return choose(model, Choice(at, goal.cost, goal.where, every_group=goal.every_group))
 
         try:

@@ -78,6 +78,9 @@ class Choice:
     def searched(self) -> bool:
         return self.threshold is None
 
+    def is_for_each_group(self, constraint: Constraint) -> bool:
+        return self.every_group and not constraint.is_capacity
+
     @property
     def aim(self) -> str:
         """The objective of a search: a metric's name, "cost" or "function"."""

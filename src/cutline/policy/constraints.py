@@ -47,6 +47,11 @@ class Constraint:
         return self.operator[0] == ">"
 
     @property
+    def is_capacity(self) -> bool:
+        """One team reviews every group's alerts, so a limit on them is always for the whole."""
+        return self.metric.per_day
+
+    @property
     def sign(self) -> int:
         return 1 if self.is_floor else -1
 

@@ -6,11 +6,11 @@ from typing import Any
 
 from cutline.engine.metrics import find_metric
 from cutline.errors import Notice
-from cutline.policy.constraints import parse_constraints
+from cutline.policy.constraints import Constraint, parse_constraints
 from cutline.policy.costs import MONEY
 from cutline.present import sampling
 from cutline.present.blocks import Status
-from cutline.present.numbers import count, figure, in_a_sentence, percent, score, score_span, span
+from cutline.present.numbers import count, digits_apart, figure, in_a_sentence, percent, score, score_span, span
 from cutline.present.summary import Summary
 from cutline.results.cautions import ABOUT_CONSTRAINTS
 from cutline.version import __version__
@@ -55,7 +55,7 @@ def classes(summary: Summary) -> str:
 
 def limit(constraint: str) -> str:
     """ "precision >= 0.9" as "precision at least 90%"."""
-    (parsed,) = parse_constraints(constraint, is_typed=False)
+    parsed = _parsed(constraint)
     metric = parsed.metric
     is_share = (metric.proportion and metric.high == 1) or metric.name == "amount_caught"
     shown = f"{100 * parsed.value:.10g}%" if is_share else f"{parsed.value:,.15g}"
@@ -69,9 +69,11 @@ def aim(choice: dict[str, Any]) -> str:
         words = "the lowest cost" if objective == "cost" else "the highest value of a custom function"
     else:
         words = f"the {'highest' if find_metric(objective).higher_is_better else 'lowest'} {in_a_sentence(objective)}"
-    if choice["constraints"]:
-        words += f" with {_listed([limit(constraint) for constraint in choice['constraints']])}"
-    words += " in every group" if choice["every_group"] else ""
+    limits = [
+        limit(text) + " in every group" * (choice["every_group"] and not _parsed(text).is_capacity)
+        for text in choice["constraints"]
+    ]
+    words += f" with {_listed(limits)}" if limits else ""
     return words + (f", proved with {100 * choice['guarantee']:g}% confidence" if choice["guarantee"] else "")
 
 
@@ -192,17 +194,20 @@ def on_test(summary: Summary) -> str | None:
 
 
 def constraint_status(verdict: dict[str, Any], summary: Summary, where: str | None = None) -> str:
-    name, status, words = verdict["metric"], verdict["status"], limit(verdict["constraint"])
+    status, words = verdict["status"], limit(verdict["constraint"])
     words += f", {where}" if where else ""
-    value = f"It is {figure(name, verdict['value'])}"
+    value = f"It is {_beside_limit(verdict, 'value')}"
     value += " here" if verdict["group"] is None else f' in the weakest group, "{verdict["group"]}"'
     confidence = f"{100 * (summary.get('choice', {}).get('guarantee') or 0.95):g}%"
     value = "It is undefined here" if math.isnan(verdict["value"]) and verdict["group"] is None else value
     doubt = "chance alone could put new data on the wrong side"
     if summary["units"] and not summary["units"]["can_prove"]:
         doubt = "the units are too few or too unclear for a proof"
+    parsed = _parsed(verdict["constraint"])
+    end = "low" if parsed.is_floor else "high"
+    bound = f", and the one-sided bound of the proof is {_beside_limit(verdict, end)} (intervals are two-sided)"
     said = {
-        "proved": f"proved with {confidence} confidence. {value}.",
+        "proved": f"proved with {confidence} confidence. {value}{bound * parsed.is_met(verdict[end])}.",
         "not proved": f"met, but not proved. {value}, and {doubt}.",
         "not met": f"not met. {value}.",
     }
@@ -239,18 +244,22 @@ def check_status(verdict: dict[str, Any]) -> str:
     if math.isnan(verdict["value"]):
         return f"{words} It is undefined{group}, because {find_metric(name).undefined}."
     more = " More rows would settle it." if status == "inconclusive" else ""
-    return f"{words} It is {figure(name, verdict['value'])}{group}, and could be {span(name, verdict)}.{more}"
+    value = _beside_limit(verdict, "value") if then is None else figure(name, verdict["value"])
+    return f"{words} It is {value}{group}, and could be {span(name, verdict)}.{more}"
 
 
 def worst_group(summary: Summary) -> str | None:
     if (groups := summary["groups"]) is None:
         return None
     name, worst = groups["worst_by"], groups["groups"][0]
+    lead = f'Of {groups["total"]:,} groups, "{worst["name"]}" ({worst["rows"]:,} rows) fares worst:'
+    if math.isnan(worst[name]) and worst["positives"] and not worst["tp"]:
+        return f"{lead} nothing in it is flagged, so all of its positives ({worst['positives']:,}) are missed."
     with_positives = next((group for group in groups["groups"] if group["positives"]), worst)
     runner_up = f'"{with_positives["name"]}" is worst, at {figure(name, with_positives[name])}'
     aside = f" It has no positives; of those that have, {runner_up}."
     return (
-        f'Of {groups["total"]:,} groups, "{worst["name"]}" ({worst["rows"]:,} rows) fares worst: its '
+        f"{lead} its "
         f"{in_a_sentence(name)} is {figure(name, worst[name])} (95% interval {span(name, worst['intervals'][name])}), "
         f"against {figure(name, summary['point'][name])} overall.{aside * (with_positives is not worst)}"
     )
@@ -269,11 +278,12 @@ def rows_left_out(summary: Summary) -> str:
 def methods(summary: Summary) -> str:
     """A paragraph fit for a paper."""
     choice, intervals, point = summary["choice"], summary["intervals"], summary["point"]
-    side = "below" if summary["lower_is_positive"] else "above"
+    flagged = f"a score at or {'below' if summary['lower_is_positive'] else 'above'} {point['threshold_text']}"
+    if math.isinf(point["threshold"]):
+        flagged = "every score" if point["flag_rate"] else "no score"
     parts = [
         f"We analysed {summary['rows']:,} observations ({summary['positives']:,} positive, {summary['negatives']:,} "
-        f"negative) with cutline {__version__}, and classified a score at or {side} "
-        f"{point['threshold_text']} as positive.",
+        f"negative) with cutline {__version__}, and classified {flagged} as positive.",
         left_out(summary),
         *sampling.methods(summary),
         summary["prevalence"] and f"Negatives were reweighted to a prevalence of {100 * summary['prevalence']:g}%.",
@@ -330,6 +340,16 @@ def methods(summary: Summary) -> str:
     if summary["test"]:
         parts.append(f"The threshold was then applied unchanged to {summary['test']['rows']:,} test observations.")
     return " ".join(part for part in parts if part)
+
+
+def _parsed(constraint: str) -> Constraint:
+    return parse_constraints(constraint, is_typed=False)[0]
+
+
+def _beside_limit(verdict: dict[str, Any], field: str) -> str:
+    """A figure with the digits that show which side of its limit it is on."""
+    name, value = verdict["metric"], verdict[field]
+    return figure(name, value, digits_apart(name, value, _parsed(verdict["constraint"]).value))
 
 
 def _listed(items: list[str]) -> str:

@@ -9,6 +9,7 @@ from cutline.policy.costs import MONEY
 from cutline.present.blocks import Grid
 from cutline.present.numbers import AREA_TITLES, DASH, count, figure, span, title
 from cutline.present.prose import headline_metrics
+from cutline.present.scale import day_factor, scale_of
 from cutline.present.summary import Summary
 
 MAIN_METRICS = ("precision", "recall", "specificity", "f1", "accuracy", "flag_rate")
@@ -17,12 +18,11 @@ MOST_GROUPS = 12
 
 def matrix(summary: Summary) -> Grid:
     point = summary["point"]
-    tp, fp, fn, tn = (f"{count(point[cell])} {cell.upper()}" for cell in CELLS)
-    note = None
-    if point["sample"] != {cell: point[cell] for cell in CELLS}:
+    factor, note = day_factor(summary["volume"], point), scale_of(summary)
+    tp, fp, fn, tn = (f"{count(point[cell] * factor)} {cell.upper()}" for cell in CELLS)
+    if note:
         rows = ", ".join(f"{point['sample'][cell]:,} {cell.upper()}" for cell in ("tp", "fn", "fp", "tn"))
-        scale = "estimates for all rows" if summary["unlabelled"] else "weighted" if summary["weighted"] else "rescaled"
-        note = f"Counts are {scale}. As {'labelled ' * bool(summary['unlabelled'])}rows: {rows}."
+        note += f" As {'labelled ' * bool(summary['unlabelled'])}rows: {rows}."
     return Grid(("", "Flagged", "Not flagged"), [("Positive", tp, fn), ("Negative", fp, tn)], note)
 
 
@@ -64,11 +64,14 @@ def areas(summary: Summary) -> Grid:
     return Grid(("", "Value", "95% interval", "Method"), rows, note)
 
 
-def side_by_side(points: dict[str, dict[str, Any]], extra: Sequence[str] = ()) -> Grid:
+def side_by_side(points: dict[str, dict[str, Any]], extra: Sequence[str] = (), volume: float | None = None) -> Grid:
     """Operating points as columns."""
     turned = any(point["operator"] == "<=" for point in points.values())
     rows = [["Threshold", *(f"{point['operator']} " * turned + point["threshold_text"] for point in points.values())]]
-    rows += [[cell.upper(), *(count(point[cell]) for point in points.values())] for cell in ("tp", "fn", "fp", "tn")]
+    rows += [
+        [cell.upper(), *(count(point[cell] * day_factor(volume, point)) for point in points.values())]
+        for cell in ("tp", "fn", "fp", "tn")
+    ]
     names = dict.fromkeys([*MAIN_METRICS, *extra])
     rows += [[title(name), *(figure(name, point.get(name)) for point in points.values())] for name in names]
     undefined = any(math.isnan(point["precision"]) for point in points.values())
@@ -78,17 +81,18 @@ def side_by_side(points: dict[str, dict[str, Any]], extra: Sequence[str] = ()) -
 def models(summary: Summary) -> Grid:
     """The same choice for each model that can meet it."""
     points = {model["score"]: model["point"] | model for model in summary["models"] if model["point"]}
-    return side_by_side(points, [*headline_metrics(summary), *AREA_TITLES])
+    return side_by_side(points, [*headline_metrics(summary), *AREA_TITLES], summary["volume"])
 
 
 def groups(summary: Summary, most: int | None = MOST_GROUPS) -> Grid:
     found = summary["groups"]
     worst, shown = found["worst_by"], found["groups"][:most]
+    factor = day_factor(summary["volume"], summary["point"])
     others = [name for name in ("precision", "recall", "fpr") if name != worst]
     rows = [
         [
             str(group["name"]),
-            *(count(group[cell]) for cell in ("tp", "fn", "fp", "tn")),
+            *(count(group[cell] * factor) for cell in ("tp", "fn", "fp", "tn")),
             figure(worst, group[worst]),
             span(worst, group["intervals"][worst]),
             *(figure(name, group[name]) for name in others),
@@ -100,6 +104,7 @@ def groups(summary: Summary, most: int | None = MOST_GROUPS) -> Grid:
     notes = [f"Interval method: {shown[0]['intervals'][worst]['method']}."]
     dash = "A dash needs more labels." if summary["blind"] else "A dash is 0/0."
     notes += [dash] * any(DASH in row[1:] for row in rows)
+    notes += filter(None, [scale_of(summary)])
     if more := found["total"] - len(shown):
         notes.append(f"{more:,} more groups are not shown.")
     return Grid(head, rows, " ".join(notes))

@@ -142,7 +142,7 @@ class Point:
         choice = self.choice
         # A capacity for the whole says nothing of how one group fares.
         for_the_whole = (*guarantee.FLAG_RATES, *AMOUNTS)
-        limits = [c for c in choice.where if choice.every_group or c.metric.name not in for_the_whole]
+        limits = [c for c in choice.where if choice.is_for_each_group(c) or c.metric.name not in for_the_whole]
         if worst is None and limits:
             worst, lowest_first = limits[0].metric.name, limits[0].is_floor
         else:
@@ -194,22 +194,26 @@ class Point:
     def _can_be_guaranteed(self) -> bool:
         """Whether `guarantee` could be asked of the same choice."""
         choice = self.choice
-        return choice.searched and not any(guarantee.obstacle(self.model, c, choice.every_group) for c in choice.where)
+        return choice.searched and not any(
+            guarantee.obstacle(self.model, c, choice.is_for_each_group(c)) for c in choice.where
+        )
 
     def _verdict(self, constraint: Constraint) -> Verdict:
         choice, model = self.choice, self.model
-        groups = self.by_group() if choice.every_group else None
+        groups = self.by_group() if choice.is_for_each_group(constraint) else None
         matrices = groups or self.sweep
-        verdict = judge(constraint, matrices, len(choice.where), groups.names if groups else (None,))
+        names, rate = groups.names if groups else (None,), search.error_rate(choice)
+        verdict = judge(constraint, matrices, len(choice.where), names, rate / len(names) if rate else ALPHA)
         proved = verdict.status == "holds"
         if proved and choice.searched and not choice.guarantee:
             # A search tries many thresholds, so one bound that clears the limit may have done so by luck.
-            if guarantee.obstacle(model, constraint, choice.every_group):
+            if guarantee.obstacle(model, constraint, groups is not None):
                 bounds = matrices.bounds(constraint.metric.name, ALPHA / guarantee.LOOKS)
                 proved = bool(constraint.is_met(bounds.low if constraint.is_floor else bounds.high).all())
             else:
                 keys, past = model.axis.place([self.threshold])
-                region = search.constraint_region(search.scopes(model, choice), constraint, ALPHA)
+                samples = search.scopes(model, choice)[choice.where.index(constraint)]
+                region = search.constraint_region(samples, constraint, ALPHA)
                 proved = bool(region.inside[-1] if past[0] else region.contains(keys[0]))
         met = constraint.is_met(matrices.metric(constraint.metric.name)).all()
         return replace(verdict, status="proved" if proved or choice.guarantee else "not proved" if met else "not met")

@@ -41,7 +41,7 @@ function form(upload: Upload, preview: FirstLook, controls: Control[]) {
   const text = (name: string) => String(options[name] ?? "");
   const menu = (label: string, name: string, blank: string, values = preview.columns) =>
     select(label, text(name), [["", blank], ...asOptions(values)], (value) => upload.set(name, value));
-  const others = controls.filter(({ name }) => !PLACED.includes(name));
+  const others = controls.filter(({ name }) => !PLACED.includes(name) && name !== "query"); // a file is no database
   const control = ({ name, kind, title, names_a_column, can_be_false }: Control) => {
     if (kind === "switch") return checkbox(title, options[name] === true, (on) => upload.set(name, on));
     if (!names_a_column) return textField(title, text(name), "", (value) => upload.set(name, value));
@@ -81,7 +81,7 @@ export function uploadDialog(page: Page, upload: Upload) {
     ? `${bytes(file.size)}, of at most ${bytes(page.start.upload_limit)}. The file stays on this computer.`
     : "The data is read again with these options. Your goal is kept.";
   return dialog(
-    file?.name ?? `Columns of ${page.scene.data.name}`,
+    file?.name ?? `Columns · ${page.scene.data.name}`,
     () => upload.cancel(),
     html`<p class="note">${note}</p>
       ${preview ? form(upload, preview, page.start.controls) : null} ${upload.working ? progress : problem(upload.error)}`,

@@ -33,6 +33,7 @@ function dataLine(page: Page) {
       <span class="positive">positive is “${data.positive}”</span> · base rate ${percent(data.base_rate)}
       ${data.notes.map((note) => html` · ${note}`)}</p>
     ${models.length > 1 ? select("Model", String(source.model), models, setModel) : null}
+    ${data.can_reopen ? html`<button @click=${() => new Upload(page)}>Columns</button>` : null}
   </div>`;
 }
 
@@ -53,7 +54,6 @@ function header(page: Page) {
     ${simulated ? lessonLinks(page) : dataLine(page)}
     <div class="actions">
       ${isDropped ? html`<button @click=${() => page.go(openingPlace(page.start))}>Close the file</button>` : null}
-      ${page.scene.data.can_reopen ? html`<button @click=${() => new Upload(page)}>Columns</button>` : null}
       ${page.host.upload ? picker : null}
       ${page.host.installer ? html`<button @click=${() => page.show({ installing: true })}>Open a file</button>` : null}
       <button ?disabled=${Boolean(saving)} @click=${() => page.download("report_file", "report.html")}>

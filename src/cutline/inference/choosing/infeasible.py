@@ -9,7 +9,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 import numpy as np
 
 from cutline.engine.blocks import OBSERVATIONS
-from cutline.engine.metrics import find_metric
+from cutline.engine.metrics import TOLERANCE, find_metric
 from cutline.engine.regions import Region, overlap
 from cutline.engine.search import maximise
 from cutline.errors import Infeasible
@@ -26,22 +26,20 @@ MOST_ROWS = 10**12
 
 def explain(sample: Sample, choice: Choice) -> Infeasible:
     """The error for a search that found nothing."""
-    samples, alpha = scopes(sample, choice), error_rate(choice)
-    regions = [constraint_region(samples, constraint, alpha) for constraint in choice.where]
+    scoped, alpha = scopes(sample, choice), error_rate(choice)
+    regions = [constraint_region(samples, c, alpha) for samples, c in zip(scoped, choice.where, strict=True)]
     if not regions or not overlap(regions).is_empty:
         return _undefined_objective(sample, choice)
-    scope = " in every group" if choice.every_group else ""
-    goal = " and ".join(map(str, choice.where)) + scope
+    goal = " and ".join(f"{c}{' in every group' * choice.is_for_each_group(c)}" for c in choice.where)
     lines = [f"No threshold meets {goal}." if alpha is None else _cannot_prove(goal, choice)]
     if alpha is not None and sample.design.units:
+        samples = max(scoped, key=len)
         fewest, index = min((int(each.grid_spread.units[0]), at) for at, each in enumerate(samples))  # type: ignore[index]
         if fewest < FEWEST_UNITS:
-            rows = (
-                f"The rows of the group {sample.store.group_names[index]!r:.60}" if choice.every_group else "The rows"
-            )
+            rows = f"The rows of the group {sample.store.group_names[index]!r:.60}" if len(samples) > 1 else "The rows"
             return Infeasible(f"{lines[0]} {too_few_units(fewest, rows)}")
     best = {}
-    for index, constraint in enumerate(choice.where):
+    for index, (samples, constraint) in enumerate(zip(scoped, choice.where, strict=True)):
         others = regions[:index] + regions[index + 1 :]
         within = overlap(others) if others else None
         if within is not None and within.is_empty:
@@ -81,6 +79,10 @@ def _reach_in_words(
             if group is not whole and maximise(group.ranking, group.gauge(metric, constraint.is_floor)) is None:
                 return f"In the group {name!r:.60}, {metric.name} is undefined, because {whole.why_undefined(metric)}."
         return f"There, {metric.name} is undefined, because {whole.why_undefined(metric)}."
+    if metric.name == "precision" and constraint.is_floor and samples[0] is not whole:
+        for name, group in zip(whole.store.group_names, samples, strict=True):
+            if not group.ranking.totals()[0]:
+                return f"The group {name!r:.60} has no positives, so every flag in it is false. Leave its rows out."
     start = "With the other constraints kept, the" if with_others else "The"
     extreme = "highest" if constraint.is_floor else "lowest"
     shown = f"{_rounded(value, constraint):.10g}"
@@ -113,13 +115,14 @@ def _reach(samples: Sequence[Sample], constraint: Constraint, alpha: float | Non
 
 def _edge(is_possible: Callable[[float], bool], possible: float, constraint: Constraint) -> float:
     """Bisect, over printable values, between a limit that can be met and the constraint's own, which cannot."""
-    impossible = constraint.value
+    loosest, impossible = possible, constraint.value
     for _ in range(60):
         middle = _rounded((possible + impossible) / 2, constraint)
         if middle in (possible, impossible):
             break
         possible, impossible = (middle, impossible) if is_possible(middle) else (possible, middle)
-    return possible
+    # A limit within the tolerance of the loosest one passes for equal to it.
+    return loosest if abs(possible - loosest) <= 2 * TOLERANCE else possible
 
 
 def _rows_needed(sample: Sample, constraints: Sequence[Constraint], alpha: float) -> tuple[int | None, str]:

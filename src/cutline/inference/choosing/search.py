@@ -56,13 +56,13 @@ def measured_for(sample: Sample, constraint: Constraint) -> Sample:
     return sample.measuring(constraint.metric).priced(constraint.cost)
 
 
-def scopes(sample: Sample, choice: Choice) -> list[Sample]:
-    """The samples in which the constraints must hold."""
-    if not choice.every_group:
-        return [sample]
-    if not sample.store.group_names:
+def scopes(sample: Sample, choice: Choice) -> list[list[Sample]]:
+    """For each constraint, the samples in which it must hold."""
+    if choice.every_group and not sample.store.group_names:
         raise InputError("groups_needed", "`every_group` needs groups. Name their column with `by`.")
-    return [sample.group(index) for index in range(len(sample.store.group_names))]
+    by_group = list(map(choice.is_for_each_group, choice.where))
+    groups = [sample.group(index) for index in range(len(sample.store.group_names))] if any(by_group) else []
+    return [groups if is_by_group else [sample] for is_by_group in by_group]
 
 
 def constraint_region(samples: Sequence[Sample], constraint: Constraint, alpha: float | None) -> Region:
@@ -87,10 +87,10 @@ def allowed_region(sample: Sample, choice: Choice) -> Region | None:
         return None
     if choice.guarantee is not None:
         for constraint in choice.where:
-            if reason := guarantee.obstacle(sample, constraint, choice.every_group):
+            if reason := guarantee.obstacle(sample, constraint, choice.is_for_each_group(constraint)):
                 raise InputError("unprovable", reason)
-    samples = scopes(sample, choice)
-    return overlap([constraint_region(samples, constraint, error_rate(choice)) for constraint in choice.where])
+    limits = zip(scopes(sample, choice), choice.where, strict=True)
+    return overlap([constraint_region(samples, constraint, error_rate(choice)) for samples, constraint in limits])
 
 
 def optimum(sample: Sample, choice: Choice) -> Found | None:

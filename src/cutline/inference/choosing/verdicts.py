@@ -27,14 +27,17 @@ class Verdict(Result):
     recorded: float | None = None  # for a check of the objective, which has no limit: its value in the decision
 
 
-def judge(constraint: Constraint, matrices: Matrices, constraints: int, groups: Sequence[Any] = (None,)) -> Verdict:
+def judge(
+    constraint: Constraint, matrices: Matrices, constraints: int, groups: Sequence[Any] = (None,), alpha: float = ALPHA
+) -> Verdict:
     """ "holds" if a 95% bound clears the limit, "broken" if the opposite bound misses it, else "inconclusive".
 
     Any one false alarm breaks a check, so the opposite bounds share the 5% among all constraints and groups.
+    Under a guarantee, `alpha` is the error rate of its proof.
     """
     name = constraint.metric.name
     values = matrices.metric(name)
-    clearing, missing = matrices.bounds(name, ALPHA), matrices.bounds(name, ALPHA / constraints / len(groups))
+    clearing, missing = matrices.bounds(name, alpha), matrices.bounds(name, ALPHA / constraints / len(groups))
     low, high = (clearing.low, missing.high) if constraint.is_floor else (missing.low, clearing.high)
     cautious, hopeful = (low, high) if constraint.is_floor else (high, low)
     broken = ~constraint.is_met(hopeful) & ~np.isnan(hopeful)

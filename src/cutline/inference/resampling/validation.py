@@ -157,10 +157,9 @@ def _misses(sample: Sample, choice: Choice, thresholds: list[Number]) -> Array:
     misses = np.zeros((len(choice.where), len(thresholds)), np.bool_)
     if not misses.size:
         return misses
-    if choice.every_group:
-        for index, threshold in enumerate(thresholds):
-            groups = GroupMatrices(sample, threshold, "recall", lowest_first=True)
-            misses[:, index] = [not c.is_met(groups.metric(c.metric.name)).all() for c in choice.where]
-        return misses
-    sweep = Sweep(sample, thresholds, choice.cost)
-    return ~np.array([c.is_met(sweep.metric(c.metric.name)) for c in choice.where])
+    sweep, by_group = Sweep(sample, thresholds, choice.cost), list(map(choice.is_for_each_group, choice.where))
+    for index, threshold in enumerate(thresholds if any(by_group) else ()):
+        groups = GroupMatrices(sample, threshold, "recall", lowest_first=True)
+        misses[:, index] = [not c.is_met(groups.metric(c.metric.name)).all() for c in choice.where]
+    in_the_whole = ~np.array([c.is_met(sweep.metric(c.metric.name)) for c in choice.where])
+    return np.where(np.array(by_group)[:, None], misses, in_the_whole)

@@ -115,7 +115,8 @@ def _verdict(new: NewData, constraint: Constraint, tests: int, decision: Decisio
         return Verdict(str(constraint), metric.name, "unchecked", math.nan, math.nan, math.nan)
     point.model.population.require_volume(metric)
     is_recorded = constraint in decision.constraints
-    groups = point.by_group() if decision.record.choice.every_group and is_recorded else None
+    is_by_group = decision.record.choice.every_group and is_recorded and not constraint.is_capacity
+    groups = point.by_group() if is_by_group else None
     if is_recorded and metric.is_count:
         recorded, constraint = constraint, constraint.for_more_cases(growth_since(decision.record, point, metric.name))
         if constraint != recorded:
