@@ -10,7 +10,8 @@ import pytest
 import cutline
 from cutline.data.schema import Request
 from cutline.errors import InputError
-from cutline.io import memory, storage
+from cutline.io import memory
+from cutline.io.disk import storage
 from cutline.io.reading import read
 from cutline.io.tables import records
 

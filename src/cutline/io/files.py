@@ -7,8 +7,8 @@ from functools import partial
 from typing import Any
 
 from cutline.errors import InputError, Notice
-from cutline.io.paths import Found, behind, find_files
-from cutline.io.storage import File
+from cutline.io.disk.paths import Found, behind, find_files
+from cutline.io.disk.storage import File
 from cutline.io.table import Table
 from cutline.io.tables.archives import Archive
 from cutline.io.tables.columnar import Columnar

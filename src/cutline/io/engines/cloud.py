@@ -5,14 +5,14 @@ import re
 import polars as pl
 
 from cutline.errors import InputError
+from cutline.io.disk.folders import partition_of
+from cutline.io.disk.paths import Found
+from cutline.io.disk.scratch import Scratch, disk_errors
+from cutline.io.disk.storage import File
 from cutline.io.engines.addresses import without_password
 from cutline.io.engines.frames import Lazy
 from cutline.io.engines.streamed import BATCH_ROWS
 from cutline.io.files import open_found
-from cutline.io.folders import partition_of
-from cutline.io.paths import Found
-from cutline.io.scratch import Scratch, disk_errors
-from cutline.io.storage import File
 from cutline.io.table import Table
 from cutline.io.tables.cells import any_time_zone
 from cutline.io.tables.columnar import FAILURES

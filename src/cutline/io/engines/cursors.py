@@ -8,8 +8,8 @@ from typing import Any
 import polars as pl
 
 from cutline.errors import InputError
+from cutline.io.disk.scratch import Scratch, disk_errors
 from cutline.io.engines.streamed import BATCH_ROWS, Streamed
-from cutline.io.scratch import Scratch, disk_errors
 from cutline.io.tables.arrow import from_reader
 
 PLAIN_TYPES = {(int,): pl.Int64, (int, float): pl.Float64, (bool,): pl.Boolean, (str,): pl.String}

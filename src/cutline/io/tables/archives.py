@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from cutline.errors import InputError
+from cutline.io.disk.storage import File
 from cutline.io.memory import require_memory
-from cutline.io.storage import File
 from cutline.io.tables.frames import Arrays
 from cutline.wording import quote
 

@@ -6,8 +6,8 @@ from typing import Any
 import polars as pl
 
 from cutline.errors import InputError
+from cutline.io.disk.storage import TEXT_GROWTH, File
 from cutline.io.memory import require_memory
-from cutline.io.storage import TEXT_GROWTH, File
 from cutline.io.tables.cells import any_time_zone
 from cutline.io.tables.queries import Query
 from cutline.wording import one_line

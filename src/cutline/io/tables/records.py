@@ -15,8 +15,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from cutline.errors import InputError
+from cutline.io.disk.storage import File, as_utf8, is_utf8
 from cutline.io.memory import require_memory
-from cutline.io.storage import File, as_utf8, is_utf8
 from cutline.io.table import SAMPLE_ROWS, Head, Table
 from cutline.io.tables.frames import Arrays
 from cutline.io.tables.nesting import Path, at_path, paths_in

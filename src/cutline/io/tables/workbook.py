@@ -4,8 +4,8 @@ import fastexcel
 import polars as pl
 
 from cutline.errors import BLANK, InputError
+from cutline.io.disk.storage import File
 from cutline.io.memory import require_memory
-from cutline.io.storage import File
 from cutline.io.table import SheetChoice
 from cutline.io.tables.queries import Query
 from cutline.io.text.layout import ROWS_STUDIED, find_layout, is_numeral, refuse_total

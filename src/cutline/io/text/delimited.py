@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 from cutline.data.groups import PLAIN_INTEGER
 from cutline.data.schema import CATEGORICAL_ROLES
 from cutline.errors import InputError
-from cutline.io.storage import HEAD_BYTES, Buffer, File, as_utf8, is_utf8
+from cutline.io.disk.storage import HEAD_BYTES, Buffer, File, as_utf8, is_utf8
 from cutline.io.table import SAMPLE_ROWS, Head, Table
 from cutline.io.tables.queries import rows_at
 from cutline.io.text.dialect import Dialect, find_dialect, split_rows

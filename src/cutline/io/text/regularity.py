@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from cutline.io.storage import Buffer
+from cutline.io.disk.storage import Buffer
 from cutline.threads import run_all
 
 CHUNK_BYTES = 1 << 18

@@ -6,9 +6,9 @@ from functools import partial
 from typing import IO, NamedTuple
 
 from cutline.errors import InputError
+from cutline.io.disk.scratch import disk_errors
+from cutline.io.disk.storage import File
 from cutline.io.memory import gigabytes
-from cutline.io.scratch import disk_errors
-from cutline.io.storage import File
 from cutline.io.table import Table
 from cutline.io.tables.columnar import Columnar
 from cutline.io.tables.records import JsonLines

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from cutline.engine.blocks import Block
-from cutline.io.scratch import disk_errors
+from cutline.io.disk.scratch import disk_errors
 
 ALIGNMENT = 64
 

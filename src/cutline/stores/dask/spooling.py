@@ -5,8 +5,8 @@ from functools import partial
 
 import polars as pl
 
+from cutline.io.disk.scratch import disk_errors
 from cutline.io.engines.streamed import Streamed, changed, described
-from cutline.io.scratch import disk_errors
 from cutline.io.tables.cells import stacked
 from cutline.io.tables.queries import Query
 from cutline.stores.dask.pieces import Piece

@@ -20,7 +20,7 @@ from distributed.client import ClosedClientError
 from distributed.comm.core import CommClosedError
 
 from cutline.errors import InputError
-from cutline.io.scratch import Scratch, disk_errors
+from cutline.io.disk.scratch import Scratch, disk_errors
 from cutline.limits import free_memory
 from cutline.progress import track
 from cutline.stores.dask.spill import SpillFile

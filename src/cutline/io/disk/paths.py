@@ -9,9 +9,9 @@ from typing import IO, Any, NamedTuple
 
 from cutline.data.rows import OPEN_FILE
 from cutline.errors import InputError
-from cutline.io.folders import contents_of, partition_of
+from cutline.io.disk.folders import contents_of, partition_of
+from cutline.io.disk.storage import TEXT_GROWTH, File
 from cutline.io.memory import require_memory
-from cutline.io.storage import TEXT_GROWTH, File
 
 
 class Found(NamedTuple):

@@ -1,0 +1,1 @@
+"""Which files the data stands for, and their bytes."""
