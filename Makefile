@@ -36,6 +36,7 @@ bench: .venv/peers browser
 evidence: .venv/peers
 	.venv/bin/python benchmarks/evidence.py
 	.venv/bin/python benchmarks/evidence_designs.py
+	.venv/bin/python benchmarks/evidence_search.py
 
 .venv/pyvenv.cfg:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "cutline needs Python 3.11 or later: make PYTHON=...")'

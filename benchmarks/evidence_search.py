@@ -31,7 +31,6 @@ SHAPES = POPULATIONS | FRESH | {"very strong": Population(stats.norm(4.035), sta
 SHAPES["chance"] = Population(stats.norm(), stats.norm())
 GOALS = [
     ("f1", None),
-    ("youden", None),
     ("sensitivity", "specificity >= 0.9"),
     ("specificity", "sensitivity >= 0.9"),
     ("recall", "precision >= 0.7"),
@@ -181,8 +180,13 @@ def summary(scores):
     return f"{covered.min():.1%} ({usual.min():.0%}), {np.median(width):.2f}"
 
 
-def report_searches(repeats=600):
-    shapes, samples = ["Gaussian", *FRESH], [("plain", 30), ("plain", 100), ("weights", 100), ("prevalence", 100)]
+def pooled(results, names):
+    """Each figure's mean over some results."""
+    return [np.mean([each[name] for each in results], axis=0) for name in names]
+
+
+def report_searches(repeats=300):
+    shapes, samples = list(FRESH), [("plain", 30), ("plain", 100), ("weights", 100), ("prevalence", 100)]
     jobs = [(shape, *sample, goal, repeats) for shape, sample, goal in product(shapes, samples, GOALS)]
     rare = "very strong", "large", 5000, ("recall", "fpr <= 0.0001"), repeats
     results = in_parallel(after_search, [*jobs, rare])
@@ -190,9 +194,12 @@ def report_searches(repeats=600):
         start_table(title, *(f"{design}, {positives}" for design, positives in samples))
         for goal in GOALS:
             cells = ([results[shape, *sample, goal, repeats] for shape in shapes] for sample in samples)
-            scores = ([s for each in cell for name, s in each.items() if (name == "best") == is_best] for cell in cells)
+            scores = (pooled(cell, [name for name in cell[0] if (name == "best") == is_best]) for cell in cells)
             print_row(", ".join(filter(None, goal)), *map(summary, scores))
-    print("\nRecall at an FPR of 0.0001, on 5,000 positives and 50,000 negatives:", summary([results[rare]["best"]]))
+    print(
+        f"\nThe lowest in any one population: {min(s.covered for each in results.values() for s in each.values()):.1%}"
+    )
+    print("Recall at an FPR of 0.0001, on 5,000 positives and 50,000 negatives:", summary([results[rare]["best"]]))
 
 
 def report_areas(repeats=2000):
@@ -203,7 +210,7 @@ def report_areas(repeats=2000):
         print_row(f"{odd:.1%}", *(summary([results[odd, size, 4 * size, repeats]]) for size in sizes))
 
 
-def report_money(repeats=600):
+def report_money(repeats=300):
     samples = [("plain", 30), ("plain", 300), ("weights", 300), ("prevalence", 300)]
     jobs = product(AMOUNTS, samples, (False, True))
     results = in_parallel(money, [(amounts, *sample, searched, repeats) for amounts, sample, searched in jobs])
@@ -211,11 +218,11 @@ def report_money(repeats=600):
     start_table("Amounts", *(f"{design}, {positives}" for design, positives in samples), "False proofs, 30 and 300")
     for amounts in AMOUNTS:
         cells = ([results[amounts, *sample, searched, repeats] for searched in (False, True)] for sample in samples)
-        scores = (summary([score for each in cell for score in each.values()]) for cell in cells)
+        scores = (summary(pooled(cell, MONEY)) for cell in cells)
         print_row(amounts, *scores, ", ".join(f"{proofs[amounts, size, repeats]:.1%}" for size in (30, 300)))
 
 
-def report_checks(repeats=400):
+def report_checks(repeats=200):
     aims = {
         "F1": ("Gaussian", "f1"),
         "precision": ("Gaussian", "precision"),

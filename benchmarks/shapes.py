@@ -66,7 +66,7 @@ def features(rows, folder):
         "the same with no groups": lambda: cutline.evaluate(labels, scores).best("f1").to_dict(),
         "a constraint in each of 1,000 groups": lambda: grouped().best("f1", where="recall >= 0.9", every_group=True),
         "AUC and AP with intervals": lambda: ev().to_dict(),
-        "`validate`, 10 resamples": lambda: ev().best("f1").validate(10),
+        "`validate`": lambda: ev().best("f1").validate(),
         "`compare`, paired": lambda: cutline.compare(ev(), other, paired=True),
         "`calibration`": lambda: ev().calibration(),
         "`table`": lambda: ev().table(),

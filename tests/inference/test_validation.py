@@ -74,6 +74,14 @@ def test_the_objective_is_judged_on_the_rows_left_out():
     assert point.validate(20_000).expected["youden"] == pytest.approx(1 - 0.632 / 2, abs=0.01)
 
 
+@pytest.mark.parametrize("weights", [None, np.ones(500)])
+def test_the_seed_hardly_matters(weights):
+    """The mean of 50 resamples' recall errs by a seventh of a standard error, and that noise is taken off."""
+    point = cutline.evaluate(LABELS, SCORES, weights=weights).best("recall", where="fpr <= 0.1")
+    noise = np.std([point.validate(50, seed=seed).expected["recall"] for seed in range(15)])
+    assert noise < 0.6 * np.sqrt(point.recall * (1 - point.recall) / 150 / 50)
+
+
 def test_ten_billion_rows_are_validated_unasked():
     point = cutline.evaluate(LABELS, SCORES, counts=np.full(500, 2 * 10**7)).best()
     assert point._point.is_quick_to_validate and point.validate().expected["f1"] == pytest.approx(point.f1, abs=1e-5)

@@ -28,11 +28,18 @@ class Trials(NamedTuple):
     # [measure, class]: how much more those thresholds flag than the sample's own, of the rows that they never saw.
     # It is summed over the resamples, and scaled up to all rows.
     left_out: Array
+    # [measure, cell]: by how much all resamples together exceed the sample at its own threshold, which is mere noise.
+    drift: Array
 
 
 def can_split(sample: Sample, choice: Choice) -> bool:
     is_by_counts = not (callable(choice.objective) or choice.every_group or len(choice.measures) > 1)
     return is_by_counts and sample.design.counts_rows and sample.store.scored is None
+
+
+def sums_at(sample: Sample, choice: Choice, thresholds: list[Number]) -> Array:
+    """By [measure, cell, threshold]."""
+    return np.array([*sample.ranking.tally(thresholds, choice.measures).values()], np.float64)
 
 
 def run_trials(sample: Sample, choice: Choice, threshold: Number, resamples: int, seed: int) -> Trials:
@@ -49,6 +56,7 @@ def run_trials(sample: Sample, choice: Choice, threshold: Number, resamples: int
         [found for part in parts for found in part.thresholds],
         np.concatenate([np.empty((len(choice.measures), 4, 0)), *(part.cells for part in parts)], axis=-1),
         sum((part.left_out for part in parts), np.zeros((len(choice.measures), 2))),
+        sum((part.drift for part in parts), np.zeros((len(choice.measures), 4))),
     )
 
 
@@ -64,7 +72,8 @@ def by_ranges(resamples: Resamples, sample: Sample, choice: Choice) -> Trials:
     cells = np.array([resamples.tally(*chosen.drawn[:, LOW])[MASS]])
     sizes = np.array(sample.ranking.totals())
     lacking = np.where(sizes > 1, missed(sizes, sizes), 1)  # a lone row is never left out
-    return Trials(resamples.thresholds(chosen), cells, resamples.left_out(chosen)[None] / lacking)
+    drift = np.concatenate((resamples.drift, -resamples.drift))
+    return Trials(resamples.thresholds(chosen), cells, resamples.left_out(chosen)[None] / lacking, drift[None])
 
 
 def _by_rows(sample: Sample, choice: Choice, threshold: Number, resamples: int, seed: int) -> list[Trials]:
@@ -75,7 +84,7 @@ def _by_rows(sample: Sample, choice: Choice, threshold: Number, resamples: int, 
     order = np.lexsort([column for column in (*details, rows.units) if column is not None])
     rows, amounts = rows.take(order), {name: column[order] for name, column in store.amounts.items()}
     columns, flagged = measure_columns(rows, amounts), store.axis.flags(rows.scores, threshold)
-    redraws = Redraws(rows)
+    redraws, own = Redraws(rows), sums_at(sample, choice, [threshold])
 
     def trial(random: np.random.Generator) -> Trials | None:
         again, chosen, unseen = redraws.draw(random)
@@ -84,13 +93,16 @@ def _by_rows(sample: Sample, choice: Choice, threshold: Number, resamples: int, 
         redrawn = MemoryStore(again, store.axis, {name: column[chosen] for name, column in amounts.items()}, owned=True)
         redrawn.scored = None if choice.every_group else store.scored  # flags on all rows are counted, not sampled
         resample = Sample(redrawn, sample.population)
-        if (found := search(resample, choice)) is None:
-            return None
+        found = search(resample, choice)
+        cells = sums_at(resample, choice, [threshold] if found is None else [threshold, found])
+        drift = cells[..., 0] - own[..., 0]
+        if found is None:
+            return Trials([], cells[..., 1:], np.zeros((len(measures), 2)), drift)
         between = (store.axis.flags(rows.scores, found) != flagged).nonzero()[0]
         gained = unseen(between) * np.where(flagged[between], -1, 1)
         part = {name: column[between] for name, column in columns.items()}
         sums = [gained if (values := measure_values(part, m)) is None else gained * values for m in measures]
         left_out = np.array([np.bincount(~rows.is_positive[between], values, 2) for values in sums])
-        return Trials([found], np.array([*resample.ranking.tally([found], measures).values()]), left_out)
+        return Trials([found], cells[..., 1:], left_out, drift)
 
     return [outcome for outcome in resampled(trial, resamples, len(order), seed, "Validating") if outcome]

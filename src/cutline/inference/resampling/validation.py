@@ -17,7 +17,7 @@ from cutline.inference.intervals.rates import Interval
 from cutline.inference.matrices import Sweep
 from cutline.inference.resampling.draws import percentiles
 from cutline.inference.resampling.luck import Luck, moved
-from cutline.inference.resampling.trials import can_split, run_trials
+from cutline.inference.resampling.trials import can_split, run_trials, sums_at
 from cutline.inference.sample import Sample
 from cutline.policy.choice import Choice
 from cutline.policy.costs import MONEY
@@ -90,18 +90,17 @@ def validate(
     def figures(sums: Array) -> dict[str, Array]:
         return _figures(sums, sample, choice)
 
-    def sums_at(thresholds: list[Number]) -> Array:
-        return np.array([*priced.ranking.tally(thresholds, choice.measures).values()], np.float64)
-
-    sums, tuned = sums_at([threshold]), _at_their_optimum(choice)
+    sums, tuned = sums_at(priced, choice, [threshold]), _at_their_optimum(choice)
     in_sample = {name: value.item() for name, value in figures(sums).items()}
     expected, thresholds = dict(in_sample), [threshold] * resamples
     if choice.searched:
-        thresholds, on_resamples, left_out = run_trials(priced, choice, threshold, resamples, seed)
+        thresholds, on_resamples, left_out, drift = run_trials(priced, choice, threshold, resamples, seed)
         expected = dict.fromkeys(in_sample, math.nan)
         if thresholds:
-            own, whole = figures(on_resamples), figures(sums_at(thresholds))
-            expected = {name: _less_optimism(name, value, own[name], whole[name]) for name, value in in_sample.items()}
+            own, whole = figures(on_resamples), figures(sums_at(priced, choice, thresholds))
+            # Starting from the mean resample at the chosen threshold cancels most of the noise of so few resamples.
+            steadied = figures(sums + drift[..., None] / resamples)
+            expected = {name: _less_optimism(name, at.item(), own[name], whole[name]) for name, at in steadied.items()}
             out_of_bag = figures(moved(sums, left_out / len(thresholds)))
             for name in tuned:
                 expected[name] = (1 - OUT_OF_BAG_SHARE) * in_sample[name] + OUT_OF_BAG_SHARE * out_of_bag[name].item()
