@@ -121,6 +121,11 @@ class Sample:
         return self.spread(grid.mass, grid.squares, by_unit, grid.thresholds)
 
     @cached_property
+    def concentrations(self) -> dict[tuple[str, int], tuple[int, float]]:
+        """Those that `money.concentration` has found, each of which takes a pass over the rows."""
+        return {}
+
+    @cached_property
     def weighing(self) -> Weighing:
         return Weighing.of(self.ranking)
 

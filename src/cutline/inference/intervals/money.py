@@ -179,8 +179,11 @@ def _normal_score(rank: int, rows: float) -> float:
 
 def concentration(sample: Sample, measure: str, own: int) -> tuple[int, float]:
     """How many rows of a class have an amount, and the share of their sizes that the `FEW` largest make up."""
-    tail = _joined(sample.ranking.map(_sizes, measure, own))
-    return int(tail.rows), float(tail.largest[:FEW].sum() / tail.total) if tail.rows else 0.0
+    if (measure, own) not in sample.concentrations:
+        tail = _joined(sample.ranking.map(_sizes, measure, own))
+        share = float(tail.largest[:FEW].sum() / tail.total) if tail.rows else 0.0
+        sample.concentrations[measure, own] = int(tail.rows), share
+    return sample.concentrations[measure, own]
 
 
 def _sizes(block: Block, measure: str, own: int) -> Tail:
