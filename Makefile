@@ -4,16 +4,22 @@ INSTALL := .venv/bin/python -m pip install --quiet --constraint constraints.txt
 PAGE := $(shell find web/src -type f) web/package-lock.json
 export PATH := $(BIN):$(PATH)
 
-.PHONY: run test test-slow test-floors lint bench evidence browser java postgres
+.PHONY: run site test test-slow test-floors lint bench evidence browser other-browsers java postgres
 
 run: .venv/installed
 	.venv/bin/cutline $(ARGS)
 
-test: .venv/dev browser postgres
+# The wheel is for visitors who want to open their own files. Building it also bundles the page.
+site: .venv/node .venv/wasm.done
+	rm -f site/cutline-*.whl
+	.venv/bin/python -m pip wheel --quiet --no-deps --wheel-dir site .
+	cd web && node site/build.mjs ../.venv/wasm ../site
+
+test: .venv/dev .venv/wasm.done browser postgres
 	cd web && npm test
 	.venv/bin/pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadfile -m 'not slow' $(ARGS)
 
-test-slow: .venv/slow browser java
+test-slow: .venv/slow site browser other-browsers java
 	.venv/bin/pytest --quiet -m slow $(ARGS)
 
 test-floors: .venv/node postgres
@@ -26,11 +32,12 @@ lint: .venv/dev
 	.venv/bin/lint-imports
 	cd web && npm run check
 
-bench: .venv/peers browser
+bench: .venv/peers site browser
 	.venv/bin/python benchmarks/speed.py
 	.venv/bin/python benchmarks/shapes.py
 	.venv/bin/python benchmarks/reading.py
 	.venv/bin/python benchmarks/page.py
+	.venv/bin/python benchmarks/static_site.py
 	.venv/bin/python benchmarks/tuning.py
 
 evidence: .venv/peers
@@ -60,6 +67,13 @@ evidence: .venv/peers
 	$(INSTALL) --editable '.[slow]'
 	touch $@
 
+# Wheels for the Python of the Pyodide in web/package.json.
+.venv/wasm.done: web/site/requirements.txt | .venv/pyvenv.cfg
+	rm -rf .venv/wasm
+	.venv/bin/python -m pip install --quiet --no-deps --no-compile --ignore-requires-python --only-binary :all: \
+		--platform pyemscripten_2026_0_wasm32 --python-version 3.14 --target .venv/wasm --requirement $<
+	touch $@
+
 .venv/peers: .venv/dev
 	$(INSTALL) --editable '.[bench]'
 	touch $@
@@ -70,6 +84,11 @@ browser: .venv/dev
 		|| { [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null && apt-get update -qq \
 			&& DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium >/dev/null && command -v chromium; } \
 		|| .venv/bin/playwright install chromium
+
+other-browsers:
+	@command -v firefox-esr >/dev/null && command -v WebKitWebDriver >/dev/null && command -v xvfb-run >/dev/null \
+		|| { apt-get update -qq \
+			&& DEBIAN_FRONTEND=noninteractive apt-get install -y -qq firefox-esr webkit2gtk-driver xvfb xauth >/dev/null; }
 
 # For Spark: Java from PATH, or else Debian's.
 java:

@@ -34,7 +34,10 @@ def simulate(
     balance, samples = share("balance", balance, 0.5), whole_number("samples", samples, 1, MOST_SAMPLES)
     for_labels, for_scores = np.random.default_rng(random_seed(seed)).spawn(2)
     is_positive = for_labels.random(samples) < balance
-    scores = for_scores.normal(0.5 - WIDEST_SHIFT * quality, DEVIATION, samples)
+    # In steps, because on some processors `normal` rounds only once, and a seed must give the same scores everywhere.
+    scores = for_scores.standard_normal(samples)
+    scores *= DEVIATION
+    scores += 0.5 - WIDEST_SHIFT * quality
     scores += is_positive * (2 * WIDEST_SHIFT * quality)
     return is_positive.view(np.int8), scores.clip(0, 1, out=scores)
 
