@@ -61,7 +61,7 @@ def test_a_missing_score_is_not_passed_as_unflagged():
         (lambda text: text[:300], "not valid JSON"),
         (lambda text: "[" * 100_000, "not valid JSON"),
         (lambda text: "[1]", "not a decision file"),
-        (lambda text: text + " " * 20_000_000, "larger than"),
+        (lambda text: text + " " * 60_000_000, "larger than"),
         (lambda text: text.replace('"version": 1', '"version": 3'), "newer cutline"),
         (lambda text: text.replace('"operator": ">="', '"operator": ">"'), "rule.operator"),
         (lambda text: text.replace('"threshold": 0', '"threshold": 1'), "threshold_text"),

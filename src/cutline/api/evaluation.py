@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from cutline.api.point import OperatingPoint, footnotes, tracked
+from cutline.api.rules import Band, Each
 from cutline.arguments import number, random_seed, whole_number
 from cutline.data.rows import Origin
 from cutline.errors import InputError, Notice
@@ -21,6 +22,9 @@ from cutline.policy.costs import Cost
 from cutline.results import calibration, table
 from cutline.results.model import Model
 from cutline.results.point import choose, matched
+from cutline.results.rules import band as bands
+from cutline.results.rules.band import Terms
+from cutline.results.rules.each import for_each_group
 from cutline.threads import refuse_fork
 
 if TYPE_CHECKING:
@@ -194,6 +198,32 @@ class Evaluation:
         (0.35, 0.8)
         """
         return OperatingPoint(choose(self._model, Choice(None, objective, where, guarantee, every_group, cost)))
+
+    def best_each(
+        self,
+        objective: Objective = "f1",
+        *,
+        where: str | Sequence[str] | None = None,
+        guarantee: float | None = None,
+        fallback: float | str | None = None,
+    ) -> Each:
+        """With `by`: the best threshold for each group. A `guarantee` holds for all of them at once.
+
+        A group that has none, or is never seen, takes the `fallback`: a number, or "shared" for the best of all rows.
+        """
+        return Each(for_each_group(self._model, Choice(None, objective, where, guarantee), fallback))
+
+    def band(self, *, flag: Terms, clear: Terms, guarantee: float | None = None) -> Band:
+        """The narrowest zone of review that lets the flagged cases meet `flag`, and the cleared ones `clear`.
+
+        Each takes constraints, or a threshold. A `guarantee` covers both sides together.
+
+        >>> import cutline
+        >>> ev = cutline.evaluate([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+        >>> ev.band(flag="precision >= 0.9", clear="npv >= 0.9").review_rate
+        0.5
+        """
+        return Band(bands.Band(self._model, bands.BandChoice.of(flag, clear, guarantee)))
 
     def match(self, old: OperatingPoint, on: str = "flag_rate") -> OperatingPoint:
         """This model's threshold that comes closest to another's "flag_rate", "fpr" or "recall"."""

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, ParamSpec, overload
 
 from cutline.api.evaluation import Evaluation
 from cutline.api.point import OperatingPoint
+from cutline.api.rules import Band, Each, Labels
 from cutline.data.schema import OPTIONS, Column, Label, Request
 from cutline.errors import InputError
 from cutline.inference.intervals.rates import confidence
@@ -13,8 +14,10 @@ from cutline.output import PathLike
 from cutline.policy.decision import Decision, load
 from cutline.results import labelling
 from cutline.results.checking import verdict
+from cutline.results.checking.parts import check_rule
 from cutline.results.comparison import Comparison, PointComparison, compare_models, compare_points
 from cutline.results.model import open_model
+from cutline.results.rules.labels import open_labels
 from cutline.results.several import Comparisons, compare_all, names_of
 from cutline.threads import refuse_fork
 
@@ -53,6 +56,14 @@ def evaluate(*columns: Any, **options: Any) -> Evaluation:
     (0.75, 0.35)
     """
     return Evaluation(open_model(Request(*columns, **options)))
+
+
+def evaluate_labels(labels: Any, scores: Any, **options: Any) -> Labels:
+    """Several labels of the same rows: two matrices with a column for each or, with `data`, two lists of names.
+
+    A row may lack some labels. The other keywords are those of `evaluate`.
+    """
+    return Labels(open_labels(labels, scores, Request(**options)))
 
 
 @overload
@@ -109,7 +120,7 @@ def rows_to_label(
 
 
 def check(
-    decision: PathLike | Decision | OperatingPoint,
+    decision: PathLike | Decision | OperatingPoint | Band | Each,
     data: object = None,
     *,
     where: str | Sequence[str] | None = None,
@@ -120,5 +131,5 @@ def check(
     The other keywords are those of `evaluate`. They default to what was recorded, and None turns one off. Without
     `data`, give `label` and `score` as arrays. Without labels, only the flag rate can be checked.
     """
-    decision = decision.decision() if isinstance(decision, OperatingPoint) else decision
-    return verdict.check(decision if isinstance(decision, Decision) else load(decision), data, where, options)
+    decision = decision.decision() if isinstance(decision, OperatingPoint | Band | Each) else decision
+    return check_rule(decision if isinstance(decision, Decision) else load(decision), data, where, options)

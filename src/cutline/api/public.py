@@ -1,8 +1,9 @@
 """The names that `import cutline` offers."""
 
 from cutline.api.evaluation import Evaluation
-from cutline.api.functions import check, compare, evaluate, rows_to_label
+from cutline.api.functions import check, compare, evaluate, evaluate_labels, rows_to_label
 from cutline.api.point import OperatingPoint
+from cutline.api.rules import Band, Each, Labels, Overall
 from cutline.api.several import AccuracyTable, accuracy_table, plot
 from cutline.api.training import best_value
 from cutline.data.rows import Origin
@@ -24,6 +25,7 @@ from cutline.version import __version__
 
 __all__ = [
     "AccuracyTable",
+    "Band",
     "Bin",
     "Calibration",
     "Check",
@@ -33,14 +35,17 @@ __all__ = [
     "Counts",
     "Decision",
     "Difference",
+    "Each",
     "Evaluation",
     "GroupMatrices",
     "Infeasible",
     "InputError",
     "Interval",
+    "Labels",
     "Notice",
     "OperatingPoint",
     "Origin",
+    "Overall",
     "Pair",
     "PointComparison",
     "Range",
@@ -53,6 +58,7 @@ __all__ = [
     "check",
     "compare",
     "evaluate",
+    "evaluate_labels",
     "load",
     "plot",
     "rows_to_label",

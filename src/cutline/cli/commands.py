@@ -10,7 +10,7 @@ import click
 from cutline.arguments import read_option
 from cutline.cli.failures import NOT_MET, minding_interruptions
 from cutline.cli.frames import frame_writer
-from cutline.cli.options import CHOICE, DATA, EVIDENCE, Command, as_keywords, open_file, read_choice, with_options
+from cutline.cli.options import CHOICE, DATA, EVIDENCE, RULE, Command, as_keywords, open_file, read_choice, with_options
 from cutline.errors import InputError, Notice
 from cutline.io.engines.addresses import hidden_in, without_password
 from cutline.output import check_target
@@ -20,7 +20,7 @@ from cutline.present import findings, sections, summary
 from cutline.present.blocks import Text, picked, section
 from cutline.present.layouts.terminal import remark, show
 from cutline.results import labelling, simulation
-from cutline.results.checking import verdict
+from cutline.results.checking.parts import check_rule
 from cutline.results.comparison import compare_models, compare_points
 from cutline.results.model import Model
 from cutline.results.point import Point, choose, matched
@@ -42,6 +42,7 @@ FILE_HELP = (
 file_argument = click.argument("file")
 data_options = with_options("data", DATA)
 choice_options = with_options("choosing", CHOICE)
+rule_options = with_options("rule", RULE)
 evidence_options = with_options("evidence", EVIDENCE)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print strict JSON.")
 port_option = click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="The port to serve on.")
@@ -88,14 +89,23 @@ def app(context: click.Context, port: int | None, no_browser: bool) -> None:
 @file_argument
 @data_options
 @choice_options
+@rule_options
 @evidence_options
 @json_option
 @click.option("--details", is_flag=True, help="Add every metric, gains and calibration.")
-def evaluate(file: str, data: Given, choosing: Given, evidence: Given, as_json: bool, details: bool) -> None:
+def evaluate(
+    file: str, data: Given, choosing: Given, rule: Given, evidence: Given, as_json: bool, details: bool
+) -> None:
     """Choose a threshold, and print its matrix and metrics.
 
     With no choice given, it takes best F1 and sets the usual thresholds side by side.
     """
+    if _has_several_cuts(data, rule):
+        from cutline.cli import rules
+
+        decided = rules.decide(file, data, choosing, rule, evidence | ({"details": True} if details else {}))
+        _warn(rules.tell(decided, evidence, as_json))
+        return
     point, test = _decide(file, data, choosing, evidence)
     told = summary.summarise(point, evidence.get("validate"), test, None if as_json else summary.MOST_GROUPS)
     told |= summary.rivals(point) | ({} if choosing else summary.usual_points(point))
@@ -125,16 +135,27 @@ def explore(file: str, data: Given, choosing: Given, port: int | None, no_browse
 @file_argument
 @data_options
 @choice_options
+@rule_options
 @evidence_options
 @click.option("-o", "--output", required=True, metavar="FILE", help="An .html file, or .md for a pull request.")
 @click.option("--include-rows", is_flag=True, help="Add the rows nearest the threshold, with all their columns.")
-def report(file: str, data: Given, choosing: Given, evidence: Given, output: str, include_rows: bool) -> None:
+def report(
+    file: str, data: Given, choosing: Given, rule: Given, evidence: Given, output: str, include_rows: bool
+) -> None:
     """Write one file for a reviewer to sign."""
     from cutline.page.report import is_markdown, write_report
 
     is_markdown(output)
     if check_target(output).resolve() == Path(evidence.get("save", "")).resolve():
         raise InputError("conflicting_options", "The report and `save` name the same file. Give each its own.")
+    if _has_several_cuts(data, rule):
+        from cutline.cli import rules
+        from cutline.page.rule_report import write_rule_report
+
+        decided = rules.decide(file, data, choosing, rule, evidence | ({"include_rows": True} if include_rows else {}))
+        write_rule_report(decided, output, evidence.get("validate"))
+        _warn(rules.tell(decided, evidence, wrote=output))
+        return
     point, test = _decide(file, data, choosing, evidence)
     write_report(point, output, evidence.get("validate"), test, include_rows)
     _save(point, evidence, test)
@@ -159,9 +180,11 @@ def check(decision: str, file: str, data: Given, where: Sequence[str], strict: b
 
     Options default to the recorded ones. Give "none" to turn off the label, weights, counts, prevalence or volume.
     """
-    if len(data.get("score", ())) > 1 or data.keys() & {"rivals", "turn"}:
+    loaded = load(decision)
+    paired = {role: data.pop(role) for role in ("label", "score") if len(data.get(role, ())) > 1}
+    if (paired and getattr(loaded.policy, "key", None) != "label") or data.keys() & {"rivals", "turn"}:
         raise InputError("conflicting_options", "A decision is about one model. Give one `score`.")
-    result = verdict.check(load(decision), file, where, as_keywords(data))
+    result = check_rule(loaded, file, where, as_keywords(data) | paired)
     print(to_json(result.to_dict())) if as_json else show(findings.about_check(result, without_password(file)))
     _warn(result.warnings)
     if result.status == "broken" or (strict and result.status != "holds"):
@@ -295,6 +318,10 @@ def _compare_several(file: str, data: Given, choosing: Given, output: str | None
     else:
         show([*several.about_accuracy(points, 0.95, upright=True), several.about_pairs(tests)])
     _warn(_named_warnings(peers))
+
+
+def _has_several_cuts(data: Given, rule: Given) -> bool:
+    return bool(rule) or len(set(data.get("label", ()))) > 1
 
 
 def _decide(file: str, data: Given, choosing: Given, evidence: Given) -> tuple[Point, Model | None]:

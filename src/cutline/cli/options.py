@@ -51,27 +51,30 @@ def with_options(argument: str, rows: Sequence[Option]) -> Callable[[Callback], 
             if row.kind == "switch":
                 flag += f"/--no-{flag[2:]}" * (row.default is None)
                 settings = {"is_flag": True, "default": row.default}
-            once = None if row.kind in ("switch", "texts") or row.name == "score" else _only
+            once = None if row.kind in ("switch", "texts") else _only
             click.option(flag, cls=Flag, section=row.section, help=row.help, callback=once, **settings)(packed)
         return packed
 
     return decorate
 
 
-def _only(_context: click.Context, option: click.Parameter, values: Sequence[str]) -> str | None:
+def _only(_context: click.Context, option: click.Parameter, values: Sequence[str]) -> Sequence[str] | None:
     """Click would keep the last of several, and an unset shell variable arrives as empty text."""
+    if not all(values):
+        raise InputError("bad_option", f"`{option.name}` is empty. Give it a value, or leave it out.")
+    if option.name in ("score", "label"):
+        return values
     if len(set(values)) > 1:
         raise InputError("bad_option", f"`{option.name}` is given {len(values)} times. Give it once.")
-    if values and not values[0]:
-        raise InputError("bad_option", f"`{option.name}` is empty. Give it a value, or leave it out.")
     return values[0] if values else None
 
 
 def _row(section: str, name: str, kind: Kind, placeholder: str, text: str) -> Option:
-    return Option(name, kind, "", text, placeholder, section, False if name == "every_group" else None)
+    return Option(name, kind, "", text, placeholder, section, False if name in ("every_group", "each") else None)
 
 
 _choice, _evidence = functools.partial(_row, "Choice"), functools.partial(_row, "Evidence")
+_rule = functools.partial(_row, "More than one cut")
 DATA = list(OPTIONS.values())
 CHOICE = [
     _choice("threshold", "number", "T", "Use this threshold."),
@@ -83,6 +86,12 @@ CHOICE = [
     _choice("guarantee", "number", "LEVEL", "Prove the constraints with this confidence."),
     _choice("every_group", "switch", "", "Hold the constraints in each group."),
 ]
+RULE = [
+    _rule("flag", "texts", "CONSTRAINT", "For a review band: what flagged cases must meet, or a threshold."),
+    _rule("clear", "texts", "CONSTRAINT", 'The same for cleared cases, such as "npv>=0.99".'),
+    _rule("each", "switch", "", "A threshold for each group, or for each pair of --label and --score."),
+    _rule("fallback", "text", "T", 'The threshold for a group with none of its own: a number, or "shared".'),
+]
 EVIDENCE = [
     _evidence("validate", "switch", "", "Repeat the search on resamples. The default is to, if that is quick."),
     _evidence("test", "text", "FILE", "Also measure the threshold on this file."),
@@ -92,6 +101,10 @@ EVIDENCE = [
 
 def as_keywords(data: dict[str, Any]) -> dict[str, Any]:
     """The data flags as `evaluate` takes them. A second --score is a rival, and "none" turns an option off."""
+    if len(set(data.get("label", ()))) > 1:
+        message = "`label` is given several times. Give it once or, for a threshold for each, with a `score` each time."
+        raise InputError("bad_option", message)
+    data = data | {"label": data["label"][0]} if "label" in data else data
     keywords = dict(data)
     if "score" in data:
         keywords["score"], *rivals = data["score"]

@@ -79,6 +79,17 @@ def as_vector(values: Any, role: str) -> NDArray[Any]:
     return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
 
 
+def as_matrix(values: Any, what: str) -> NDArray[Any]:
+    try:
+        matrix = np.asarray(values.toarray() if hasattr(values, "toarray") else values)
+    except ValueError:
+        matrix = np.empty(0)
+    if matrix.ndim != 2 or not matrix.size:
+        message = f"Give the {what} as a matrix with a column for each label or, with `data`, as a list of names."
+        raise InputError("not_a_matrix", message)
+    return matrix
+
+
 def joined(series: Any) -> NDArray[Any]:
     """A Polars series as one array. Its chunks are copied side by side, which Polars does not do."""
     if series.n_chunks() == 1 or len(series) < CHUNKS_PER_TASK * CHUNK_ROWS:

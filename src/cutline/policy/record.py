@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 from cutline.data.schema import ROLES, SCHEMA_OPTIONS, Schema
 from cutline.errors import InputError
 from cutline.policy.constraints import parse_constraints
-from cutline.policy.rules import Figure, Policy
+from cutline.policy.rules import Cut, Figure
 
 FORMAT = "cutline-decision"
 VERSION = 2
@@ -78,7 +78,7 @@ class Ends(Struct):
 class Record(Struct):
     """The fields that a reader relies on. A file may hold others."""
 
-    rule: Policy
+    rule: Cut
     columns: dict[str, Any]
     classes: Classes
     reading: dict[str, Any]
@@ -144,7 +144,11 @@ def migrated(content: Any, path: str) -> dict[str, Any]:
         content = _from_version_1(content) if version == 1 else content
         msgspec.convert(content, Record)
     except (KeyError, TypeError, ValueError, OverflowError, msgspec.ValidationError) as error:
-        fault = f"{error} is missing" if isinstance(error, KeyError) else f"{error!s:.300}".replace("`", "'")
-        message = f"The decision file {path} is damaged: {fault}. Restore it, or save the decision again."
-        raise InputError("bad_decision", message) from error
+        raise damaged(path, error) from error
     return content
+
+
+def damaged(path: str, error: Exception) -> InputError:
+    fault = f"{error} is missing" if isinstance(error, KeyError) else f"{error!s:.300}".replace("`", "'")
+    message = f"The decision file {path} is damaged: {fault}. Restore it, or save the decision again."
+    return InputError("bad_decision", message)

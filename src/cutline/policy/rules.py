@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from decimal import ROUND_FLOOR, Context, Decimal
 from typing import Any, Literal
 
@@ -10,7 +11,11 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from cutline.data.categories import as_categories
+from cutline.data.groups import group_key
 from cutline.engine.axis import Array, Axis, Number, roundings
+from cutline.errors import InputError
+from cutline.wording import listing, quote
 
 Figure = int | float | Literal["inf", "-inf"]  # JSON has no infinity
 NARROW_TYPES: dict[str, Any] = {"float16": np.float16, "float32": np.float32}
@@ -57,7 +62,73 @@ class Cut(Struct, frozen=True, tag_field="kind", tag="cut"):
         return Axis(scores.dtype, self.lower_is_positive).flags(scores, self.value_for(scores.dtype))
 
 
-Policy = Cut
+class BandRule(Struct, frozen=True, tag_field="kind", tag="band"):
+    """What `flag` flags is flagged, what `clear` does not flag is cleared, and the rest is reviewed."""
+
+    flag: Cut
+    clear: Cut
+
+    def __post_init__(self) -> None:
+        sign = -1 if self.flag.lower_is_positive else 1
+        if self.flag.operator != self.clear.operator or sign * self.flag.value < sign * self.clear.value:
+            raise ValueError("the two cuts of the band cross")
+
+    @property
+    def cuts(self) -> dict[str, Cut]:
+        return {"flag": self.flag, "clear": self.clear}
+
+
+class Keyed(Struct, frozen=True):
+    """A group or a label, with its own cut or with the reason why it has none."""
+
+    name: str
+    cut: Cut | None
+    reason: str | None = None
+
+
+class EachRule(Struct, frozen=True, tag_field="kind", tag="each"):
+    key: Literal["group", "label"]
+    parts: list[Keyed]
+    fallback: Cut | None  # for a part with no cut of its own, or one that was never seen; None refuses those
+
+    def __post_init__(self) -> None:
+        if not self.cuts or len({self.identity(part.name) for part in self.parts}) < len(self.parts):
+            raise ValueError(f"it needs one entry for each {self.key}, and at least one threshold")
+
+    @property
+    def cuts(self) -> dict[str, Cut]:
+        return {part.name: part.cut for part in self.parts if part.cut}
+
+    def identity(self, name: Any) -> int | str:
+        """Groups are matched as they are in the data, while two columns may differ in case alone."""
+        return group_key(name) if self.key == "group" else str(name)
+
+    def cuts_for(self, names: Sequence[Any]) -> list[Cut]:
+        known = {self.identity(part.name): part for part in self.parts}
+        found = [known.get(self.identity(name), Keyed(name, None, "It was never seen.")) for name in names]
+        if self.fallback is None and (lacking := [part for part in found if part.cut is None]):
+            others = f" Nor is there one for {listing([part.name for part in lacking[1:]])}." * (len(lacking) > 1)
+            message = f"The decision has no threshold for the {self.key} {quote(lacking[0].name)}. {lacking[0].reason}"
+            remedy = "Leave such rows out, or decide again with a `fallback`."
+            raise InputError("no_threshold", f"{message}{others} {remedy}", names=[str(part.name) for part in lacking])
+        return [cut for part in found if (cut := part.cut or self.fallback)]
+
+    def flags(self, scores: Array, keys: Any) -> NDArray[np.bool_]:
+        codes, names = as_categories(keys, "by")
+        if len(codes) != len(scores):
+            raise InputError("unequal_lengths", f"There are {len(scores):,} scores but {len(codes):,} in `by`.")
+        if None in names:
+            first = int(np.argmax(codes == names.index(None)))
+            raise InputError(
+                "bad_rows", f"The {self.key} is missing at position {first}. Give each row's.", first=first
+            )
+        flagged, order = np.empty(len(scores), bool), codes.argsort(kind="stable")
+        for cut, rows in zip(self.cuts_for(names), np.split(order, np.bincount(codes).cumsum()), strict=False):
+            flagged[rows] = cut.flags(scores[rows])
+        return flagged
+
+
+Policy = Cut | BandRule | EachRule
 
 
 def text_for_any_precision(axis: Axis, text: str, flagged: Number | None, unflagged: Number | None) -> str:

@@ -1,16 +1,24 @@
 """The sections that tell a check, and a comparison of two models."""
 
+from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 from cutline.engine.metrics import CELLS
+from cutline.inference.choosing.verdicts import Verdict
 from cutline.present import prose, tables
 from cutline.present.blocks import Grid, Section, Status, Statuses, Text, section
 from cutline.present.numbers import AREA_TITLES, count, figure, in_a_sentence, percent, plain, span, title
 from cutline.present.sections import about_data
 from cutline.results.checking.verdict import Check
 
+WORST_FIRST = ("broken", "inconclusive", "unchecked", "holds")
+MOST_VERDICTS = 20
+
 
 def about_check(result: Check, source: str) -> list[Section]:
+    if result.parts:
+        return _about_parts(result, source)
     rule, rows = result.rule, []
     for name, old in result.old.items():
         pair = old, result.new[name]
@@ -19,13 +27,39 @@ def about_check(result: Check, source: str) -> list[Section]:
         elif any(value == value for value in pair):
             rows.append([title(name), *(figure(name, value) for value in pair)])
     applied = f'Flag as "{rule["positive"]}" when {rule["score"]} {rule["operator"]} {rule["threshold_text"]}'
-    verdicts = [Status(verdict.status, prose.check_status(verdict.to_dict())) for verdict in result.constraints]
     return [
         section(result.status, f"{source}: {result.status}", applied),
-        section("constraints", None, Statuses(verdicts)),
+        section("constraints", None, _statuses(result.constraints)),
         section("figures", None, Grid(("", "Recorded", "Now"), rows)),
         section("notes", None, *map(Text, result.notes)),
     ]
+
+
+def _statuses(verdicts: Sequence[Verdict]) -> Statuses:
+    return Statuses([Status(verdict.status, prose.check_status(verdict.to_dict())) for verdict in verdicts])
+
+
+def _about_parts(result: Check, source: str) -> list[Section]:
+    heading, notes = f"{source}: {result.status}", section("notes", None, *map(Text, result.notes))
+    if result.rule["kind"] == "band":
+        sides = [
+            section("side", f"To {name}, at {side.rule['threshold_text']}", _statuses(side.constraints))
+            for name, side in result.parts.items()
+        ]
+        flag, clear = result.parts.values()
+        then, now = clear.old["flag_rate"] - flag.old["flag_rate"], clear.new["flag_rate"] - flag.new["flag_rate"]
+        reviewed = f"It sends {percent(now)} of these cases to review, against {percent(then)} as recorded."
+        return [section(result.status, heading, reviewed), *sides, notes]
+    tally = Counter(part.status for part in result.parts.values())
+    told = ", ".join(f"{status} for {tally[status]:,}" for status in WORST_FIRST if tally[status])
+    verdicts = sorted(result.constraints, key=lambda verdict: WORST_FIRST.index(verdict.status))
+    rows = [
+        [str(v.group), v.constraint, v.status, figure(v.metric, v.value), span(v.metric, v.to_dict())]
+        for v in verdicts[:MOST_VERDICTS]
+    ]
+    more = f"{len(verdicts) - len(rows):,} more are in the JSON." if len(verdicts) > len(rows) else None
+    grid = Grid((result.rule["key"].title(), "Held to", "Status", "Now", "Could be"), rows, more)
+    return [section(result.status, heading, f"By {result.rule['key']}: {told}."), section("parts", None, grid), notes]
 
 
 def about_comparison(result: dict[str, Any]) -> list[Section]:

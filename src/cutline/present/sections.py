@@ -58,15 +58,16 @@ def about_decision(summary: Summary) -> list[Section]:
         failed = (f'"{model["score"]}": {model["infeasible"]}' for model in summary["models"] if model["infeasible"])
         sections.append(section("models", "The same choice for each model", tables.models(summary), *failed))
     if "fingerprint" in summary:
-        sections.append(section("provenance", "Data", _provenance(summary)))
+        sections.append(section("provenance", "Data", provenance(summary)))
     return [*sections, *(_details(summary) if "ks" in summary else ())]
 
 
-def _provenance(summary: Summary) -> Facts:
-    test = summary["test"]
+def provenance(summary: Summary) -> Facts:
+    test, positives = summary["test"], summary["positives"]
+    classes = "" if positives is None else f" ({positives:,} positive, {summary['negatives']:,} negative)"
     texts = {
         "Source": summary["source"] or "Your data",
-        "Rows": f"{summary['rows']:,} ({summary['positives']:,} positive, {summary['negatives']:,} negative)",
+        "Rows": f"{summary['rows']:,}{classes}",
         "Left out": prose.rows_left_out(summary) or "None",
         "Columns": ", ".join(f"{role}: {name}" for role, name in summary["columns"].items() if name),
         "Group": None if summary["group"] is None else str(summary["group"]),

@@ -1,7 +1,8 @@
 """Warnings about likely mistakes."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from cutline.data.rows import Origin
 from cutline.engine.axis import Number
@@ -12,7 +13,7 @@ from cutline.inference.choosing.verdicts import Verdict
 from cutline.inference.intervals import money
 from cutline.inference.sample import Sample
 from cutline.policy.costs import Cost
-from cutline.wording import counted, quote
+from cutline.wording import counted, listing, quote
 
 HANDFUL = 10
 CARRYING = 0.3  # of a sum
@@ -98,3 +99,20 @@ def about_constraint(verdict: Verdict, can_be_guaranteed: bool) -> Iterator[Noti
         remedy = " Give `guarantee` for a threshold that is." * can_be_guaranteed
         code = "not_met" if verdict.status == "not met" else "not_proved"
         yield caution(code, constraint=verdict.constraint, where=where, remedy=remedy)
+
+
+def merged(notices: Mapping[Any, Sequence[Notice]]) -> list[Notice]:
+    """What all parts say alike is said once. Of the rest, the first of each kind stands for the others."""
+    kinds: dict[tuple[str, Any], dict[Any, Notice]] = {}
+    for name, own in notices.items():
+        for notice in own:
+            kinds.setdefault((notice.code, notice.fields.get("role")), {}).setdefault(name, notice)
+    found = []
+    for said in kinds.values():
+        (name, first), *others = said.items()
+        is_common = len(said) == len(notices) and len(set(map(str, said.values()))) == 1
+        likewise = f" Likewise for {listing([name for name, _ in others], 5)}." * bool(others)
+        found.append(
+            first if is_common else Notice(first.code, f"For {quote(name)}: {first}{likewise}", **first.fields)
+        )
+    return found

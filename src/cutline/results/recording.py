@@ -5,8 +5,10 @@ import json
 import math
 import os
 import re
+from collections.abc import Sequence
 from itertools import dropwhile
 from pathlib import PurePath
+from typing import Any
 
 import msgspec
 
@@ -41,9 +43,14 @@ def shareable(notice: Notice, *origins: Origin) -> Notice:
 
 
 def record(point: Point) -> Decision:
+    return Decision(recorded(point))
+
+
+def recorded(point: Point, names: Sequence[str] = ()) -> dict[str, Any]:
+    """A decision file's content. With `names`, only those metrics have intervals."""
     model, origin = point.model, point.model.origin
-    facts, figures = model.to_dict(), point.figures()
-    intervals = {name: point.interval(name).to_dict() for name, value in figures.items() if not math.isnan(value)}
+    facts, figures = model.to_dict(intervals=not names), point.figures()
+    intervals = {name: point.interval(name).to_dict() for name in names or figures if not math.isnan(figures[name])}
     content = {
         "format": FORMAT,
         "version": VERSION,
@@ -72,4 +79,4 @@ def record(point: Point) -> Decision:
         "intervals": facts["intervals"] | intervals,
         "warnings": [shareable(warning, origin) for warning in model.warnings + point.warnings],
     }
-    return Decision(json.loads(to_json(content)))
+    return json.loads(to_json(content))

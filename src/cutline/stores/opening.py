@@ -56,6 +56,10 @@ def open_stores(request: Request) -> list[Store]:
     return list(start_stores(request))
 
 
+def fits_in_memory(request: Request) -> bool:
+    return _reason_for_dask(request) is None
+
+
 def _asks_for_dask(request: Request) -> bool:
     return request.memory_limit is not None or request.scheduler is not None
 

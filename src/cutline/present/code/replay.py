@@ -5,6 +5,7 @@ from typing import Any
 
 from cutline.arguments import AMOUNTS, write_number
 from cutline.data.rows import OPEN_FILE
+from cutline.policy.choice import Choice
 from cutline.present.code.recipes import python_literal
 from cutline.results.model import Model
 from cutline.results.point import Point
@@ -34,8 +35,13 @@ def paths_of(model: Model, is_shared: bool) -> list[str]:
 
 def python_call(point: Point, is_shared: bool = False) -> str:
     """Arrays, frames and functions appear under placeholder names. A call that `is_shared` names no folder."""
-    model, choice = point.model, point.choice
-    options = {name: python_literal(value) for name, value in _data_options(model).items()}
+    return f"{opening_call(point.model, is_shared)}\np = ev.{choice_call(point.choice)}"
+
+
+def opening_call(
+    model: Model, is_shared: bool, changed: dict[str, Any] | None = None, function: str = "evaluate"
+) -> str:
+    options = {name: python_literal(value) for name, value in (_data_options(model) | (changed or {})).items()}
     options |= {role: ARRAY_NAMES.get(role, role) for role in model.origin.arrays}
     arguments = [options.pop("label"), options.pop("score")]
     if paths := paths_of(model, is_shared):
@@ -43,7 +49,10 @@ def python_call(point: Point, is_shared: bool = False) -> str:
     elif model.origin.schema.columns():
         arguments.append("data=df")
     arguments += [f"{name}={value}" for name, value in options.items()]
+    return f"ev = cutline.{function}({', '.join(arguments)})"
 
+
+def choice_call(choice: Choice) -> str:
     constraints = [str(constraint) for constraint in choice.where]
     keywords = {"where": constraints[0] if len(constraints) == 1 else constraints}
     keywords |= {name: getattr(choice, name) for name in ("guarantee", "every_group")}
@@ -55,10 +64,10 @@ def python_call(point: Point, is_shared: bool = False) -> str:
         cost = f"cutline.Cost({', '.join(prices)})"
     call = f"best({cost if choice.aim == 'cost' else objective}"
     if not choice.searched:
-        call = f"at({python_literal(point.threshold)}"
+        call = f"at({python_literal(choice.threshold)}"
     if cost and not (choice.searched and choice.aim == "cost"):
         call += f", cost={cost}"
-    return f"ev = cutline.evaluate({', '.join(arguments)})\np = ev.{call}{rest})"
+    return f"{call}{rest})"
 
 
 def command(
@@ -68,20 +77,36 @@ def command(
 
     `file` holds the rows of data that has no file, as the columns label and score. `more` holds further options.
     """
-    model, choice, origin = point.model, point.choice, point.model.origin
+    options = choice_options(point.choice)
+    return command_for(point.model, options and options | more, verb, is_shared, file)
+
+
+def choice_options(choice: Choice) -> dict[str, Any] | None:
     prices = choice.cost.to_dict() if choice.cost else {}
+    if callable(choice.objective) or None in prices.values():
+        return None
+    return {
+        "threshold": choice.threshold,
+        "best": choice.objective if isinstance(choice.objective, str) else None,
+        **{f"cost_{cell}": price for cell, price in prices.items() if price != 0 or cell != "tp"},
+        "where": [str(constraint).replace(" ", "") for constraint in choice.where],
+        "guarantee": choice.guarantee,
+        "every_group": choice.every_group,
+    }
+
+
+def command_for(
+    model: Model, choosing: dict[str, Any] | None, verb: str, is_shared: bool, file: str | None = None
+) -> str | None:
+    origin = model.origin
     paths = [file] if file else paths_of(model, is_shared) or ["-"] * bool(origin.source)
-    if len(paths) != 1 or callable(choice.objective) or None in prices.values() or (origin.arrays and not file):
+    if len(paths) != 1 or choosing is None or (origin.arrays and not file):
         return None
     options = {name: "none" if value is False else value for name, value in _data_options(model).items()}
     if rivals := options.pop("rivals", None):
         options["score"] = [options["score"], *rivals]
-    options |= {"threshold": choice.threshold, "best": choice.objective if isinstance(choice.objective, str) else None}
-    options |= {f"cost_{cell}": price for cell, price in prices.items() if price != 0 or cell != "tp"}
-    options |= {"where": [str(constraint).replace(" ", "") for constraint in choice.where]}
-    options |= {"guarantee": choice.guarantee, "every_group": choice.every_group}
     path = f"./{paths[0]}" if paths[0].startswith("-") and paths[0] != "-" else paths[0]
-    return shlex.join(["cutline", verb, path, *flags(options | more)])
+    return shlex.join(["cutline", verb, path, *flags(options | choosing)])
 
 
 def flags(options: dict[str, Any]) -> list[str]:

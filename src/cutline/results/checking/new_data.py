@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -45,9 +46,11 @@ class NewData:
         self.notes.append(Notice(code, sentence, **fields))
 
 
-def read_new_data(record: Record, data: Any, given: dict[str, Any]) -> NewData:
+def read_new_data(
+    record: Record, data: Any, given: dict[str, Any], open_model: Callable[[Request], Model] = open_model
+) -> NewData:
     """`given` holds the options that take the place of the recorded ones."""
-    request = _request(record, data, given)
+    request = new_request(record, data, given)
     population = Population.given(request.prevalence, request.volume)
     request = replace(request, prevalence=None)
 
@@ -82,14 +85,14 @@ def read_new_data(record: Record, data: Any, given: dict[str, Any]) -> NewData:
     return _noted(NewData(point), record, given, population)
 
 
-def _request(record: Record, data: Any, given: dict[str, Any]) -> Request:
+def new_request(record: Record, data: Any, given: dict[str, Any]) -> Request:
     if unknown := given.keys() - OPTIONS.keys():
         raise TypeError(f"check() got an unexpected keyword argument {min(unknown)!r}")
     if given.get("lower_is_positive") and not record.rule.lower_is_positive:
         message = "The decision flags high scores, and a check cannot turn it. Leave out `lower_is_positive`."
         raise InputError("conflicting_options", message)
     stored = record.options | msgspec.structs.asdict(record.population)
-    if not is_database(data):
+    if not (is_database(data) or isinstance(data, Table)):
         stored["query"] = None
     if data is None:
         stored |= {role: None for role in ROLES if stored.get(role) is not False}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import msgspec
@@ -20,7 +20,7 @@ from cutline.policy.decision import Decision
 from cutline.policy.population import NEED_NO_LABELS
 from cutline.policy.record import Record
 from cutline.result import Result
-from cutline.results.checking.new_data import SAMPLING_ROLES, NewData, read_new_data
+from cutline.results.checking.new_data import SAMPLING_ROLES, NewData
 from cutline.results.checking.objective import against_record, growth_since, held_metrics
 from cutline.wording import listing
 
@@ -43,22 +43,23 @@ class Check(Result):
     applied: dict[str, Any]  # the weights, counts, prevalence and volume that were used
     notes: tuple[Notice, ...]
     warnings: tuple[Notice, ...]
+    parts: dict[str, Check] = field(default_factory=dict)  # for a band, or a threshold for each group or label
 
     def __repr__(self) -> str:
         lines = [f"  {v.constraint}: {v.status} ({v.metric} {v.value:.4g})" for v in self.constraints]
         return "\n".join([f"Check({self.status})", *lines, *(f"  {line}" for line in self.notes + self.warnings)])
 
 
-def check(decision: Decision, data: Any, where: str | Sequence[str] | None, given: dict[str, Any]) -> Check:
+def judged(decision: Decision, new: NewData, where: str | Sequence[str] | None, parts: int = 1) -> Check:
+    """The decision is one of so many `parts`, which share the chance of a false alarm."""
     record = decision.record
-    new = read_new_data(record, data, given)
     model, labelled = new.point.model, new.known is None
 
     constraints = parse_constraints([*decision.constraints, *parse_constraints(where)])
     held = [] if constraints else held_metrics(record, new.priced is not None)
     if not labelled and not any(c.metric.name in NEED_NO_LABELS for c in constraints):
         constraints += _usual_flag_rate(record, new)
-    tests = len(held) + len(constraints)
+    tests = (len(held) + len(constraints)) * parts
     verdicts = [_held_verdict(new, name, tests, record) for name in held]
     verdicts += [_verdict(new, constraint, tests, decision) for constraint in constraints]
     verdicts = [_minding_silence(verdict, new, tests, record) for verdict in verdicts]

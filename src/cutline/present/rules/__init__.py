@@ -1,0 +1,1 @@
+"""How a band, and a threshold for each group or label, are told."""

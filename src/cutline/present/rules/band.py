@@ -1,0 +1,128 @@
+"""The sections that tell a review band."""
+
+import math
+
+from cutline.present import prose, sampling, sections
+from cutline.present.blocks import Grid, Section, Status, Statuses, section
+from cutline.present.numbers import count, figure, in_a_sentence, percent, span
+from cutline.present.scale import scale_of
+from cutline.present.summary import Summary
+from cutline.results.rules.band import Band
+from cutline.version import __version__
+
+ROUTES = ("flag", "review", "clear")
+SHARE_TITLES = {
+    "of_cases": "Share of all cases",
+    "of_positives": "Share of the positives",
+    "of_negatives": "Share of the negatives",
+    "positive": "Share that are positive",
+}
+
+
+def summarise_band(band: Band, validate: bool | None = None) -> Summary:
+    """`validate` repeats each side's search on resamples: by default, if that is quick."""
+    expected = {}
+    for name, side in band.sides.items():
+        found = side.as_found
+        if (
+            found.choice.searched
+            and not band.is_one_cut
+            and (found.is_quick_to_validate if validate is None else validate)
+        ):
+            expected[name] = {c.metric.name: found.validate().expected[c.metric.name] for c in found.choice.where}
+    told = band.model.to_dict() | {"band": band.to_dict() | {"expected": expected}}
+    return told | {"warnings": band.model.warnings + band.warnings}
+
+
+def about_band(summary: Summary) -> list[Section]:
+    band = summary["band"]
+    verdicts = [(name, verdict) for name, own in band["constraints"].items() for verdict in own]
+    proved = summary | {"choice": {"guarantee": band["guarantee"]}}
+    statuses = [Status(v["status"], prose.constraint_status(v, proved, f"to {name}")) for name, v in verdicts]
+    assumed = sampling.assumptions(summary | {"constraints": [verdict for _, verdict in verdicts]})
+    return [
+        *sections.about_model(summary),
+        section("decision", rule(summary), _why(band), _outcome(summary)),
+        section("classes", None, prose.classes(summary)),
+        section("constraints", None, Statuses(statuses)),
+        section("matrix", None, _table(summary)),
+        section("outlook", None, _expected(band)),
+        section("assumptions", None, prose.base_rate(summary), *assumed),
+        section("methods", "Methods", _methods(summary)),
+    ]
+
+
+def rule(summary: Summary) -> str:
+    flag, clear = (summary["band"][name] for name in ("flag", "clear"))
+    flagging = prose.rule(summary | {"point": flag})
+    if flag["threshold"] == clear["threshold"]:
+        return f"{flagging}, and clear the rest"
+    clearing = f"clear when it is {'>' if summary['lower_is_positive'] else '<'} {clear['threshold_text']}"
+    return f"{flagging}, {'clear nothing' if clear['flag_rate'] == 1 else clearing}, and review the rest"
+
+
+def _why(band: Summary) -> str:
+    if not band["searched"]:
+        return "These thresholds were set by hand, not found by a search."
+    aims = [
+        f"{' and '.join(prose.limit(verdict['constraint']) for verdict in band['constraints'][name])} to {name}"
+        for name in band["searched"]
+    ]
+    proof = f", proved together with {100 * band['guarantee']:g}% confidence" if band["guarantee"] else ""
+    if band["flag"]["threshold"] == band["clear"]["threshold"]:
+        return f"No case needs review: one threshold gives {', and '.join(aims)}{proof}."
+    return f"Of all bands that give {', and '.join(aims)}{proof}, this one sends the fewest cases to review."
+
+
+def _outcome(summary: Summary) -> str:
+    shares = summary["band"]["shares"]["of_cases"]
+    flag, review, clear = (percent(shares[route]["value"]) for route in ROUTES)
+    volume = summary["volume"]
+    daily = f": about {count(summary['band']['reviews_per_day'])} reviews a day" if volume else ""
+    return f"It flags {flag} of the cases, clears {clear} and sends {review} to review{daily}."
+
+
+def _table(summary: Summary) -> Grid:
+    band = summary["band"]
+    rows = [
+        [kind[:-1].title(), *(count(band["table"][r][kind]) for r in ROUTES)] for kind in ("positives", "negatives")
+    ]
+    figures = [(title, "flag_rate", band["shares"][name]) for name, title in SHARE_TITLES.items()]
+    if volume := summary["volume"]:
+        daily = {route: {k: v * volume for k, v in own.items()} for route, own in band["shares"]["of_cases"].items()}
+        figures.append(("Cases a day", "alerts_per_day", daily))
+    for title, form, routes in figures:
+        rows.append([title, *(figure(form, routes[route]["value"]) for route in ROUTES)])
+        rows.append(["  95% interval", *(span(form, routes[route]) for route in ROUTES)])
+    if note := scale_of(summary | {"volume": None}):
+        own = (f"{r} {band['sample'][r]['positives']:,} and {band['sample'][r]['negatives']:,}" for r in ROUTES)
+        note += f" As positive and negative rows: {'; '.join(own)}."
+    return Grid(("", "Flag", "Review", "Clear"), rows, note)
+
+
+def _expected(band: Summary) -> str | None:
+    figures = [
+        f"{in_a_sentence(name)} of about {figure(name, value)} ({figure(name, band[side][name])} here)"
+        for side, own in band["expected"].items()
+        for name, value in own.items()
+        if math.isfinite(value)
+    ]
+    caveat = "Thresholds tend to look better on the rows that they were chosen on."
+    if not figures:
+        return f"{caveat} That was not corrected for here." if band["searched"] else None
+    return f"{caveat} On new data, expect {' and '.join(figures)}."
+
+
+def _methods(summary: Summary) -> str:
+    band = summary["band"]
+    parts = [
+        f"We analysed {summary['rows']:,} observations ({summary['positives']:,} positive) with cutline {__version__}.",
+        prose.left_out(summary),
+        *sampling.methods(summary),
+        band["searched"]
+        and "The thresholds were chosen from all observed scores to leave the fewest cases between them.",
+        band["guarantee"]
+        and "Both sides' constraints were tested one-sidedly, with the error rate split equally among them.",
+        "The intervals for the reviewed cases take both thresholds as fixed.",
+    ]
+    return " ".join(filter(None, parts))

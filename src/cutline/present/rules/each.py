@@ -1,0 +1,179 @@
+"""The sections that tell a threshold for each group or label."""
+
+from typing import Any
+
+from cutline.engine.metrics import CELLS, find_metric
+from cutline.errors import Notice
+from cutline.present import prose, sampling, sections
+from cutline.present.blocks import Fact, Facts, Grid, Section, Text, section
+from cutline.present.numbers import count, figure, in_a_sentence, span, title
+from cutline.present.scale import scale_of
+from cutline.present.summary import Summary
+from cutline.results.cautions import ABOUT_CONSTRAINTS, merged
+from cutline.results.point import Point
+from cutline.results.rules.each import Each
+from cutline.results.rules.held_out import FOLDS
+from cutline.results.rules.recording import first_model
+from cutline.version import __version__
+from cutline.wording import counted
+
+SHOWN_METRICS = 3
+
+
+def summarise_each(each: Each, validate: bool | None = None, most: int | None = None) -> Summary:
+    """`validate` asks what to expect on new data: by default, if that is quick. `most` parts are listed."""
+    names, shared = each.metric_names, each.shared
+    outlook = each.expected if (each.is_quick_to_validate if validate is None else validate) else {}
+    own = {
+        "total": len(each.models),
+        "parts": [_part(name, each.points[name], names) for name in each.worst_first()[:most]],
+        "shared": shared and each.at_shared and each.at_shared.to_dict(names) | {"threshold": shared.threshold_text},
+        "expected": {name: pool.to_dict(names) for name, pool in outlook.items() if pool},
+    }
+    model = first_model(each)
+    told = model.to_dict(intervals=each.key == "group") | {"each": each.to_dict() | own}
+    if each.key == "label":
+        told["rows"] = model.rows + model.origin.dropped_missing + model.origin.dropped_other_labels
+        told["left_out"] = {"missing": sum(part.origin.dropped_missing for part in each.models.values())}
+    return told | {"warnings": _warnings(each, model.warnings if each.key == "group" else [])}
+
+
+def _part(name: Any, point: Point, names: list[str]) -> Summary:
+    return {
+        "name": name,
+        **{fact: getattr(point.model, fact) for fact in ("rows", "positives")},
+        **{fact: getattr(point, fact) for fact in ("threshold", "threshold_text")},
+        **point.counts.to_dict(),
+        **{metric: point.metric(metric) for metric in names},
+        "interval": point.interval(names[0]).to_dict(),
+        "constraints": [verdict.to_dict() for verdict in point.constraints],
+    }
+
+
+def _warnings(each: Each, of_all: list[Notice]) -> list[Notice]:
+    own = {name: point.model.warnings + point.warnings for name, point in each.points.items()}
+    fresh = {
+        name: [w for w in said if w not in of_all and w.code not in ABOUT_CONSTRAINTS] for name, said in own.items()
+    }
+    return of_all + merged(fresh)
+
+
+def about_each(summary: Summary) -> list[Section]:
+    each = summary["each"]
+    key, choice = each["key"], each["choice"]
+    verdicts = [verdict for part in each["parts"][:1] for verdict in part["constraints"]]
+    unjudged = [Fact(str(part["name"]), part["reason"]) for part in each["infeasible"]]
+    together = f" The proof is for all {key}s at once." * bool(choice["guarantee"])
+    capacity = f" To keep to the capacity, each {key} flags at most that share of its own cases."
+    has_capacity = key == "group" and any("alerts_per_day" in constraint for constraint in choice["constraints"])
+    why = f"Each gives its {key} {prose.aim(choice)}.{together}{capacity * has_capacity}"
+    warnings = (Text(warning, "warning") for warning in summary["warnings"])
+    return [
+        sections.about_data(summary) if key == "group" else _about_labels(summary),
+        section("warnings", None, *warnings),
+        section("decision", rule(summary), why, _otherwise(each)),
+        section("parts", f"The {key}s, worst first", _parts(summary)),
+        section("unjudged", "No threshold of their own" if unjudged else None, Facts(unjudged)),
+        section("matrix", "All together", _matrix(summary), _comparison(each)),
+        section("outlook", None, _advice(each)),
+        section("assumptions", None, *sampling.assumptions(summary | {"constraints": verdicts})),
+        section("methods", "Methods", _methods(summary)),
+    ]
+
+
+def rule(summary: Summary) -> str:
+    each = summary["each"]
+    side, column = "<=" if summary["lower_is_positive"] else ">=", summary["columns"]["by"]
+    if each["key"] == "label":
+        return f"Flag each label when its score is {side} its own threshold"
+    return f"Flag when {prose.score_name(summary)} {side} the threshold for its {column or 'group'}"
+
+
+def _about_labels(summary: Summary) -> Section:
+    each = summary["each"]
+    size = f"{summary['rows']:,} rows, {counted(each['total'], 'label')}"
+    lacking = prose.left_out(summary) and f"{prose.left_out(summary)} A row counts once for each label that it lacks."
+    base_rate = summary["prevalence"] and f"Each label is rescaled to a base rate of {summary['prevalence']:g}."
+    heading = f"{summary['source']}: {size}" if summary["source"] else size
+    return section(
+        "data", heading, f'Positive class: "{summary["positive"]}".', lacking, sampling.units(summary), base_rate
+    )
+
+
+def _otherwise(each: Summary) -> str:
+    others = f"A {each['key']} with no threshold of its own, or one that was never seen,"
+    return (
+        f"{others} takes {each['fallback']}."
+        if each["fallback"]
+        else f"{others} is refused, as no fallback was chosen."
+    )
+
+
+def _parts(summary: Summary) -> Grid:
+    each = summary["each"]
+    first, *others = each["metrics"][:SHOWN_METRICS]
+    rows = [
+        [
+            *(str(part["name"]), count(part["rows"]), count(part["positives"]), part["threshold_text"]),
+            *(figure(first, part[first]), span(first, part["interval"])),
+            *(figure(name, part[name]) for name in others),
+            *[", ".join(verdict["status"] for verdict in part["constraints"])] * bool(part["constraints"]),
+        ]
+        for part in each["parts"]
+    ]
+    kind = summary["columns"]["by"] or "Group" if each["key"] == "group" else "Label"
+    head = [kind, "Rows", "Positives", "Threshold", title(first), "95% interval", *map(title, others)]
+    more = each["total"] - len(each["infeasible"]) - len(rows)
+    note = f"{more:,} more are in the report, the JSON and the decision file." if more else None
+    return Grid(head + ["Constraints"] * bool(each["choice"]["constraints"]), rows, note)
+
+
+def _matrix(summary: Summary) -> Grid:
+    tp, fp, fn, tn = (f"{count(summary['each']['overall'][cell])} {cell.upper()}" for cell in CELLS)
+    rows = [("Positive", tp, fn), ("Negative", fp, tn)]
+    return Grid(("", "Flagged", "Not flagged"), rows, scale_of(summary | {"volume": None}))
+
+
+def _comparison(each: Summary) -> Grid:
+    shared, expected = each["shared"], each["expected"]
+    columns = [("Own thresholds", each["overall"]), ("On new data", expected.get("each"))]
+    columns += [(f"All at {shared['threshold']}", shared), ("On new data", expected.get("shared"))] if shared else []
+    columns = [(head, pool) for head, pool in columns if pool]
+    rows = [[title(name), *(figure(name, pool[name]) for _, pool in columns)] for name in each["metrics"]]
+    for name in each["metrics"][:SHOWN_METRICS]:
+        if name in each["overall"]["macro"]:
+            rows.append([f"Macro {in_a_sentence(name)}", *(figure(name, pool["macro"][name]) for _, pool in columns)])
+    left_out = " Those with no threshold are left out." * bool(each["infeasible"] and not each["fallback"])
+    return Grid(
+        ("", *(head for head, _ in columns)), rows, f"A macro figure is the mean over the {each['key']}s.{left_out}"
+    )
+
+
+def _advice(each: Summary) -> str:
+    caveat = "Many thresholds fit the luck of their own rows more than one does."
+    if "each" not in each["expected"]:
+        return f"{caveat} That was not corrected for here."
+    name = each["metrics"][0]
+    own, shared = (each["expected"].get(kind, {}).get(name) for kind in ("each", "shared"))
+    words = f"{caveat} On new data, expect an overall {in_a_sentence(name)} of about {figure(name, own)}"
+    if shared is None:
+        return f"{words}."
+    words += f", against {figure(name, shared)} with one shared threshold."
+    is_no_better = (own - shared) * (1 if find_metric(name).higher_is_better else -1) <= 0
+    return words + " The shared one does as well, and is simpler." * (
+        is_no_better and not each["choice"]["constraints"]
+    )
+
+
+def _methods(summary: Summary) -> str:
+    each = summary["each"]
+    parts = [
+        f"We analysed {summary['rows']:,} observations in {counted(each['total'], each['key'])} with cutline "
+        f"{__version__}. Each one's threshold was chosen from its scores to give {prose.aim(each['choice'])}.",
+        *sampling.methods(summary),
+        each["choice"]["guarantee"] and f"The error rate was split equally among the {each['key']}s.",
+        each["expected"]
+        and f"Figures for new data come from repeating each choice under {FOLDS}-fold cross-validation or, for data "
+        "that is partly labelled or not in memory, on bootstrap resamples.",
+    ]
+    return " ".join(filter(None, parts))

@@ -1,0 +1,35 @@
+"""One way in to the summary and the sections of either kind of rule."""
+
+from cutline.present import sections
+from cutline.present.blocks import Code, Section, picked, section
+from cutline.present.code.rules import again, several_recipes
+from cutline.present.rules.band import about_band, summarise_band
+from cutline.present.rules.each import about_each, summarise_each
+from cutline.present.summary import Summary, data_name
+from cutline.results.recording import shareable
+from cutline.results.rules.band import Band
+from cutline.results.rules.each import Each
+from cutline.results.rules.recording import fingerprint_of, first_model
+
+IN_BRIEF = "data areas decision constraints parts unjudged matrix outlook"
+TO_SIGN = "decision classes constraints warnings parts unjudged matrix outlook assumptions provenance methods"
+
+
+def summarise_rule(rule: Band | Each, validate: bool | None = None, most: int | None = None) -> Summary:
+    return summarise_band(rule, validate) if isinstance(rule, Band) else summarise_each(rule, validate, most)
+
+
+def about_rule(summary: Summary, names: str = IN_BRIEF) -> list[Section]:
+    signed = [section("provenance", "Data", sections.provenance(summary))] if "fingerprint" in summary else []
+    return picked([*(about_band if "band" in summary else about_each)(summary), *signed], names)
+
+
+def to_sign(rule: Band | Each, validate: bool | None) -> list[Section]:
+    """What a report holds. It names no folder."""
+    model, summary = first_model(rule), summarise_rule(rule, validate)
+    summary |= {"source": data_name(model), "fingerprint": fingerprint_of(rule), "test": None}
+    summary["warnings"] = [shareable(warning, model.origin) for warning in summary["warnings"]]
+    if "each" in summary and summary["each"]["key"] == "label":
+        summary |= {"positives": None, "columns": summary["columns"] | {"label": None, "score": None}}
+    sql = section("recipes", "As SQL", Code(several_recipes(rule)["sql"]))
+    return [*about_rule(summary, TO_SIGN), sql, section("replay", "Reproduce", Code(again(rule)))]

@@ -1,0 +1,1 @@
+"""Rules with more than one cut: a review band, and a threshold for each group or label."""

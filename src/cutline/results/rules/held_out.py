@@ -1,0 +1,49 @@
+"""A choice, tried on rows that played no part in it.
+
+The bootstrap leaves a part of a search's luck in. That is little for one threshold, but it goes the same way in every
+small group, and in sum it would make their own thresholds look better than a shared one that beats them.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from cutline.engine.blocks import MASS, measure_values
+from cutline.engine.sorting import measure_columns
+from cutline.inference.choosing.search import search
+from cutline.inference.groups import cell_of_rows
+from cutline.inference.sample import Sample
+from cutline.results.point import Point
+from cutline.stores.memory import MemoryStore
+
+FOLDS = 5
+
+
+def rates_on_new_data(point: Point) -> tuple[float, float]:
+    """Recall and the false positive rate by cross-validation or, where rows cannot be dealt, by the bootstrap."""
+    store = point.model.store
+    if not isinstance(store, MemoryStore) or store.scored:
+        expected = point.validate().expected
+        return expected["recall"], expected["fpr"]
+    # Sorted rows are dealt alike in whatever order they came.
+    rows = replace(store.rows, groups=None, group_names=())
+    rows, random = rows.take(np.lexsort((rows.scores, rows.is_positive))), np.random.default_rng(0)
+    counts = np.ones(len(rows.scores), np.int64) if rows.counts is None else rows.counts
+    if rows.units is None and rows.counts is not None:
+        dealt = random.multinomial(counts, np.full(FOLDS, 1 / FOLDS)).T
+    else:
+        folds = random.integers(0, FOLDS, len(counts)) if rows.units is None else rows.units % FOLDS
+        dealt = (folds == np.arange(FOLDS)[:, None]) * counts
+    population, cells = replace(point.model.population, prevalence=None), np.zeros(4)
+    for held in dealt:
+        if not len(kept := (held < counts).nonzero()[0]):
+            continue
+        rest = replace(rows.take(kept), counts=None if rows.counts is None else (counts - held)[kept])
+        if (
+            threshold := search(Sample(MemoryStore(rest, store.axis, owned=True), population), point.choice)
+        ) is not None:
+            mass = measure_values(measure_columns(replace(rows, counts=held), {}), MASS)
+            cells += np.bincount(cell_of_rows(rows, store.axis, threshold), mass, 4)
+    with np.errstate(invalid="ignore"):
+        recall, fpr = (cells[:2] / (cells[:2] + cells[2:])).tolist()
+    return recall, fpr

@@ -1,0 +1,125 @@
+"""Several labels of the same rows, each with a score of its own."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from cutline.data.rows import Rows
+from cutline.data.schema import MaybeLabelled, Request
+from cutline.data.vectors import as_matrix, shared_index
+from cutline.engine.axis import Array, Axis
+from cutline.errors import InputError
+from cutline.io.names import find_column
+from cutline.io.others import Others
+from cutline.io.table import Table
+from cutline.io.tables.preloaded import Preloaded
+from cutline.policy.choice import Choice
+from cutline.results.model import Model, open_model
+from cutline.results.rules.each import Each, refuse_too_many
+from cutline.stores.memory import MemoryStore
+from cutline.stores.opening import fits_in_memory, opened
+from cutline.threads import run_all
+from cutline.wording import quote
+
+AT_ONCE = 16  # columns: a row's share of them is a line or two of the processor's cache
+
+
+def open_labels(labels: Any, scores: Any, request: Request) -> dict[Any, Model]:
+    """From two matrices or, with data, two lists of names. `request` holds what all labels share."""
+    if request.rivals or request.turn or request.predicted or (request.by is not None and request.group is None):
+        raise InputError("conflicting_options", "Several labels cannot be used with `by`, `rivals` or `predicted`.")
+    if request.data is not None:
+        return _from_table(labels, scores, opened(replace(request, predicted=False)))
+    if _are_named(labels) and _are_named(scores) and set(labels.columns) == set(scores.columns):
+        refuse_too_many(len(labels.columns), "labels")
+        return {y: open_label(y, replace(request, label=labels[y], score=scores[y])) for y in labels.columns}
+    shared_index([("label", labels), ("score", scores)])
+    labels, scores = as_matrix(labels, "labels"), as_matrix(scores, "scores")
+    if labels.shape != scores.shape:
+        message = (
+            f"The labels have the shape {labels.shape} and the scores {scores.shape}. Give one of each for each cell."
+        )
+        raise InputError("unequal_lengths", message)
+    refuse_too_many(labels.shape[1], "labels")
+
+    def open_some(first: int) -> list[Model]:
+        pairs = zip(*(_as_rows(matrix[:, first : first + AT_ONCE]) for matrix in (labels, scores)), strict=True)
+        return [open_label(name, replace(request, label=y, score=s)) for name, (y, s) in enumerate(pairs, first)]
+
+    return dict(enumerate(model for some in run_all(open_some, range(0, labels.shape[1], AT_ONCE)) for model in some))
+
+
+def _are_named(frame: Any) -> bool:
+    return hasattr(frame, "columns") and all(isinstance(name, str) for name in frame.columns)
+
+
+def _as_rows(columns: Array) -> Array:
+    """Each column in one piece. Turning them a few rows at a time stays in the cache."""
+    turned = np.empty(columns.shape[::-1], columns.dtype)
+    for start in range(0, len(columns), 2048):
+        turned[:, start : start + 2048] = columns[start : start + 2048].T
+    return turned
+
+
+def _from_table(labels: Any, scores: Any, request: Request) -> dict[Any, Model]:
+    are_names = all(
+        isinstance(names, list | tuple) and all(isinstance(n, str) for n in names) for names in (labels, scores)
+    )
+    if not are_names or not 0 < len(set(labels)) == len(labels) == len(scores):
+        raise InputError("conflicting_options", "Name each `label` once, and a `score` for each, in the same order.")
+    refuse_too_many(len(labels), "labels")
+    if isinstance(table := request.data, Table):
+        labels, scores = ([find_column(table, name, None) for name in names] for names in (labels, scores))
+        request = preloaded(request, labels, scores)
+    return {y: open_label(y, replace(request, label=y, score=s)) for y, s in zip(labels, scores, strict=True)}
+
+
+def preloaded(request: Request, labels: Sequence[str], scores: Sequence[str]) -> Request:
+    """A text file would otherwise be parsed again for each label."""
+    table = request.data
+    if not (
+        isinstance(table, Table) and table.stored_bytes and fits_in_memory(replace(request, rivals=[*labels, *scores]))
+    ):
+        return request
+    roles = dict.fromkeys(scores, "score") | dict.fromkeys(labels, "label")
+    return replace(request, data=Preloaded(table, {name: roles[name] for name in table.columns if name in roles}))
+
+
+def open_label(name: Any, request: Request) -> Model:
+    """A row may lack some labels. It is left out of those, and counted."""
+    try:
+        try:
+            return open_model(request)
+        except InputError as error:
+            if error.code != "bad_rows" or error.fields.get("kind") != "missing":
+                raise
+        open_model(request.recast(MaybeLabelled, label=False))  # anything else that is missing is still refused
+        return open_model(replace(request, drop_missing=True))
+    except InputError as error:
+        raise InputError(error.code, f"For the label {quote(name)}: {error.message}", **error.fields) from None
+
+
+def for_each_label(models: Mapping[Any, Model], choice: Choice, fallback: str | float | None) -> Each:
+    return Each(models, choice, choice.where, fallback, "label", partial(_pooled, list(models.values()), choice))
+
+
+def _pooled(models: list[Model], choice: Choice) -> Model | None:
+    """Every label's rows as those of one model, where they are alike enough for one threshold."""
+    first, stores = models[0], [model.store for model in models if isinstance(model.store, MemoryStore)]
+    is_plain = not any(model.design.units or model.store.scored or model.population.rescales for model in models)
+    if len(stores) < len(models) or not is_plain or (choice.cost and choice.cost.measures):
+        return None
+    parts = [store.rows for store in stores]
+    names = ("is_positive", "scores", "weights", "counts")
+    labels, scores, weights, counts = (
+        None if getattr(parts[0], name) is None else np.concatenate([getattr(rows, name) for rows in parts])
+        for name in names
+    )
+    assert labels is not None and scores is not None
+    rows = Rows(labels, scores, first.origin, Others(None, len(scores), None), weights, counts)
+    return Model(MemoryStore(rows, Axis(scores.dtype, first.axis.lower_is_positive), owned=True), first.population)
