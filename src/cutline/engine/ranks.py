@@ -30,7 +30,7 @@ def _runs(block: Block, outside: Tally, classes: Array, ranks: Array) -> tuple[A
         if len(side) and (wanted := classes == own).any():
             counts, depth = side.columns.get(OBSERVATIONS), ranks[wanted] - higher[own]
             depth = depth if counts is None else running_sum(counts[::-1]).searchsorted(depth)
-            keys[wanted] = side.keys.take(len(side) - depth, mode="clip")
+            keys[wanted] = side.keys.take(len(side) - depth.astype(np.intp), mode="clip")
     return keys, [
         [side.above(OBSERVATIONS, side.keys.searchsorted(keys, end), higher[own]) for own, side in enumerate(block)]
         for end in ("left", "right")
@@ -41,7 +41,9 @@ def keys_around(ranking: Ranking, threshold: Number) -> Array:
     """Rising keys, whose ranks in each class lie ever further apart away from the threshold and from both ends."""
     flagged, ranks = ranking.tally([threshold], (OBSERVATIONS,))[OBSERVATIONS], []
     for own, total in zip(flagged, ranking.totals(OBSERVATIONS), strict=False):
-        near, far = (np.unique(np.geomspace(1, total + 1, int(n * math.log(total + 3))).astype(int)) for n in (20, 4))
+        near, far = (
+            np.unique(np.geomspace(1, total + 1, int(n * math.log(total + 3))).astype(np.int64)) for n in (20, 4)
+        )
         wanted = np.unique(np.concatenate((own + near, own + 1 - near, far, total + 1 - far, [total])))
         ranks.append(wanted[(wanted > 0) & (wanted <= total)])
     return np.unique(runs_at(ranking, np.repeat([0, 1], list(map(len, ranks))), np.concatenate(ranks))[0])

@@ -141,7 +141,7 @@ def _tail(amounts: Array, counts: Array) -> Tail:
 def _largest(values: Array, counts: Array, most: int) -> Array:
     """The largest values, falling, each as often as it was observed."""
     top = values.argpartition(-most)[-most:] if len(values) > most else slice(None)
-    return -np.sort(-values[top].repeat(np.minimum(counts[top], most)))[:most]
+    return -np.sort(-values[top].repeat(np.minimum(counts[top], most).astype(np.intp)))[:most]
 
 
 def _extremes(blocks: Sequence[list[Tail]], rarity: int) -> Array:

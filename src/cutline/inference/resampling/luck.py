@@ -89,7 +89,8 @@ class Luck:
 
     @cached_property
     def _chosen(self) -> int:
-        return self._thresholds.index(self._threshold)
+        keys, past = self._sample.axis.place([self._threshold])
+        return len(self._keys) if past[0] else int(self._keys.searchsorted(keys[0]))
 
     @cached_property
     def _sums(self) -> Array:

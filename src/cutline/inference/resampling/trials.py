@@ -1,5 +1,6 @@
 """Repeat a choice on resamples: by splitting ranges where counts are all that it needs, and otherwise row by row."""
 
+import math
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ from cutline.policy.choice import Choice
 from cutline.progress import track
 from cutline.stores.memory import MemoryStore
 
-AT_ONCE = 1000  # resamples
+MOST_RANGES = 1_000_000  # held at once, by a score of chance, which takes about √rows of them in each resample
 
 
 class Trials(NamedTuple):
@@ -44,8 +45,9 @@ def sums_at(sample: Sample, choice: Choice, thresholds: list[Number]) -> Array:
 
 def run_trials(sample: Sample, choice: Choice, threshold: Number, resamples: int, seed: int) -> Trials:
     if can_split(sample, choice):
-        firsts = range(0, resamples, AT_ONCE)
-        streams = ((min(AT_ONCE, resamples - first), np.random.default_rng([seed, first])) for first in firsts)
+        at_once = min(max(MOST_RANGES // math.isqrt(sum(sample.ranking.totals())), 20), 1000)
+        firsts = range(0, resamples, at_once)
+        streams = ((min(at_once, resamples - first), np.random.default_rng([seed, first])) for first in firsts)
         parts = [
             by_ranges(Resamples(sample.ranking, size, random, threshold), sample, choice)
             for size, random in track(streams, "Validating", len(firsts))
