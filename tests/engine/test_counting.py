@@ -106,7 +106,7 @@ def test_the_callers_arrays_are_left_alone_and_later_changes_are_noticed():
     assert np.array_equal(scores, before)
     scores *= -1
     assert ev.auc == auc
-    with pytest.raises(cutline.InputError, match="changed after evaluate"):
+    with pytest.raises(cutline.InputError, match="reordered after evaluate"):
         ev.at(0).by_group()
 
 
