@@ -2,11 +2,13 @@
 
 import inspect
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ParamSpec, overload
 
 from cutline.api.evaluation import Evaluation
 from cutline.api.point import OperatingPoint
 from cutline.api.rules import Band, Each, Labels
+from cutline.api.windows import Windows
 from cutline.data.schema import OPTIONS, Column, Label, Request
 from cutline.errors import InputError
 from cutline.inference.intervals.rates import confidence
@@ -129,7 +131,15 @@ def check(
     """Judge each recorded constraint, and any more in `where`, on new data. With none, judge the objective.
 
     The other keywords are those of `evaluate`. They default to what was recorded, and None turns one off. Without
-    `data`, give `label` and `score` as arrays. Without labels, only the flag rate can be checked.
+    `data`, give `label` and `score` as arrays. Without labels, only the flag rate can be checked. Given
+    `time` and `every`, each of the result's `windows` is judged too.
     """
     decision = decision.decision() if isinstance(decision, OperatingPoint | Band | Each) else decision
-    return check_rule(decision if isinstance(decision, Decision) else load(decision), data, where, options)
+    return _public(check_rule(decision if isinstance(decision, Decision) else load(decision), data, where, options))
+
+
+def _public(result: verdict.Check) -> verdict.Check:
+    if result.windows is None:
+        return result
+    parts = {name: _public(part) for name, part in result.parts.items()}
+    return replace(result, windows=Windows.like(result.windows), parts=parts)

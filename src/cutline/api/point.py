@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING, Any, Protocol
 
+from cutline.api.windows import Windows
+from cutline.data.schema import Column
 from cutline.engine.blocks import Counts
 from cutline.engine.metrics import find_metric
 from cutline.errors import InputError, Notice
@@ -19,6 +21,7 @@ from cutline.results.cases import cases
 from cutline.results.model import Model
 from cutline.results.point import Point
 from cutline.results.recording import record
+from cutline.results.time.judging import over_time
 
 if TYPE_CHECKING:
     import polars as pl
@@ -101,7 +104,7 @@ class OperatingPoint:
         from cutline.present.layouts.html import as_html
 
         told = sections.about_decision(summary.summarise(self._point, validate=False))
-        return as_html(blocks.picked(told, "decision constraints warnings matrix metrics groups data"))
+        return as_html(blocks.picked(told, "decision constraints warnings matrix metrics groups time data"))
 
     @property
     def threshold_text(self) -> str:
@@ -152,6 +155,21 @@ class OperatingPoint:
     def by_group(self, worst: str | None = None) -> GroupMatrices:
         """Each group's matrix at this threshold, worst first by `worst`: the first constraint's metric by default."""
         return self._point.by_group(worst)
+
+    def over_time(
+        self, time: Column | None = None, every: str | None = None, *, time_zone: str | None = None
+    ) -> Windows:
+        """This threshold in each "day", "week", "month" or "6h", judged by its constraints.
+
+        `time` is a column's name or an array. Both it and `every` default to those given to `evaluate`.
+
+        >>> import cutline
+        >>> p = cutline.evaluate([1, 0, 1, 1], [0.9, 0.2, 0.8, 0.3]).at(0.5)
+        >>> days = ["2025-03-03", "2025-03-04", "2025-03-10", "2025-03-16"]
+        >>> [(window.name, window.recall) for window in p.over_time(days, every="week")]
+        [('2025-03-03', 1.0), ('2025-03-10', 0.5)]
+        """
+        return Windows.like(over_time(self._point, time, every, time_zone))
 
     def cases(self, cell: str, *, nearest: bool = True, limit: int | None = 20) -> pl.DataFrame:
         """The rows of "tp", "fp", "fn" or "tn" with all their columns: nearest the threshold, or most confident."""

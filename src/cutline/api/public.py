@@ -6,6 +6,7 @@ from cutline.api.point import OperatingPoint
 from cutline.api.rules import Band, Each, Labels, Overall
 from cutline.api.several import AccuracyTable, accuracy_table, plot
 from cutline.api.training import best_value
+from cutline.api.windows import Windows
 from cutline.data.rows import Origin
 from cutline.engine.blocks import Counts
 from cutline.errors import Infeasible, InputError, Notice
@@ -21,6 +22,7 @@ from cutline.results.checking.verdict import Check
 from cutline.results.comparison import Comparison, Difference, PointComparison, Swaps
 from cutline.results.several import Comparisons, Pair
 from cutline.results.simulation import simulate
+from cutline.results.time.timeline import Window
 from cutline.version import __version__
 
 __all__ = [
@@ -52,6 +54,8 @@ __all__ = [
     "Swaps",
     "Validation",
     "Verdict",
+    "Window",
+    "Windows",
     "__version__",
     "accuracy_table",
     "best_value",

@@ -32,7 +32,7 @@ from cutline.wording import quote
 
 Given = dict[str, Any]
 
-IN_EVAL = "data areas decision constraints matrix metrics outlook test groups usual models details"
+IN_EVAL = "data areas decision constraints matrix metrics outlook test groups time usual models details"
 TO_LABEL = ("score", "lower_is_positive", "drop_missing", "missing", "sheet", "query")
 FILE_HELP = (
     "FILE is CSV or other delimited text, Parquet, Arrow, JSON, npz or xlsx; a quoted glob; a folder; - for stdin; "

@@ -19,6 +19,7 @@ from cutline.data.predicted import Predictions, name_predicted, predicted_standi
 from cutline.data.rows import Origin
 from cutline.data.schema import ROLES, Schema
 from cutline.data.strata import depends_on_score
+from cutline.data.time.periods import Periods, Times, in_common, settle_period
 from cutline.data.units import Census, Hashes, Ids, settle_units
 from cutline.data.vectors import map_chunks
 from cutline.errors import BLANK, InputError, Notice
@@ -45,6 +46,7 @@ class Loaded(NamedTuple):
     categories: dict[str, Categories]
     ids: dict[str | None, Ids]  # by name: the column of units, or each that may be it
     place: Callable[[int], str]
+    times: Times | None = None
 
 
 class Fault(NamedTuple):
@@ -59,11 +61,13 @@ class Findings:
     total: int = 0
     kept: int = 0
     unlabelled: int = 0
+    awaited: int = 0
     dropped_missing: int = 0
     dropped_other_labels: int = 0
     is_selective: bool = False  # whether having a label depends on the score
     labels: frozenset[str] = frozenset()
     predictions: Predictions | None = None
+    periods: Periods = None
     censuses: dict[str | None, Census] = field(default_factory=dict)
     faults: dict[tuple[str, str], Fault] = field(default_factory=dict)
 
@@ -76,6 +80,8 @@ class Sifted(NamedTuple):
     kept: Mask | None
     findings: Findings
     ids: dict[str | None, Hashes]
+    times: Times | None
+    with_unlabelled: Callable[[], "Sifted"] | None = None  # the same, and the rows that lack only a label
 
 
 def rule_of(schema: Schema) -> LabelRule:
@@ -115,6 +121,8 @@ def sift(columns: Loaded, schema: Schema) -> Sifted:
     findings = Findings(total, total)
     suspects: list[tuple[str, str | None, str, Mask]] = []
     left_out = no_label = None
+    times = columns.times
+    awaits = schema.labels_may_be_late and times is not None and not schema.partly_labelled
 
     values = label_column.values if label_column else []
     if len(values) - values.count(None) > MOST_CLASSES:
@@ -134,7 +142,7 @@ def sift(columns: Loaded, schema: Schema) -> Sifted:
         lacking = (Standing.MISSING, Standing.LEFT_OUT) if schema.partly_labelled else (Standing.MISSING,)
         if any(role in lacking for role in roles):
             no_label = label_column.rows_with([role in lacking for role in roles])
-            if not schema.partly_labelled:
+            if not (schema.partly_labelled or awaits):
                 suspects.append(("label", schema.name_of("label"), "missing", no_label))
         if Standing.LEFT_OUT in roles and not schema.partly_labelled:
             left_out = label_column.rows_with([role is Standing.LEFT_OUT for role in roles])
@@ -164,6 +172,8 @@ def sift(columns: Loaded, schema: Schema) -> Sifted:
             )
     if schema.unit is not None:
         suspects += [("unit", name, "missing", ids.blank) for name, ids in columns.ids.items() if ids.blank is not None]
+    if times is not None and times.absent.any():
+        suspects.append(("time", schema.name_of("time"), "missing", times.absent))
 
     kept = None
     if suspects or weightless or left_out is not None or no_label is not None:
@@ -172,7 +182,7 @@ def sift(columns: Loaded, schema: Schema) -> Sifted:
             findings.dropped_other_labels = _drop(kept, left_out)
         if no_label is not None and schema.partly_labelled:
             kept &= ~no_label
-        elif no_label is not None:
+        elif no_label is not None and not awaits:
             usable = reduce(np.logical_and, (~rows for role, _, _, rows in suspects if role != "label"), kept)
             findings.is_selective = _is_selective(columns, usable, no_label, says_positive if predicted else None)
         for _, _, kind, rows in suspects:
@@ -182,24 +192,36 @@ def sift(columns: Loaded, schema: Schema) -> Sifted:
             if (bad := rows & kept).any():
                 fault = Fault(int(np.count_nonzero(bad)), columns.place(int(bad.argmax())))
                 findings.faults[subject(role, name), kind] = fault
+        if no_label is not None and awaits:
+            findings.awaited = _drop(kept, no_label)
         findings.kept = 0 if findings.faults else int(np.count_nonzero(kept))
         kept = None if findings.kept == total else kept & (not findings.faults)
 
+    def taken(kept: Mask | None, findings: Findings) -> Sifted:
+        models = [keep(scores.values, kept) for _, scores in columns.scores]
+        if predicted:
+            models[0], findings.predictions = rebuilt(models[0], keep(says_positive, kept), classes)
+        return Sifted(
+            keep(is_positive, kept),
+            models,
+            {
+                role: keep(sizes.values, kept).astype(np.int64 if role == "counts" else np.float64, copy=False)
+                for role, sizes in columns.sizes.items()
+            },
+            keys if kept is None else {role: column.only(kept) for role, column in keys.items()},
+            kept,
+            findings,
+            {name: keep(ids.hashes, kept) for name, ids in columns.ids.items()},
+            times and times.only(kept),
+        )
+
     findings.censuses = {name: Census.of(ids, kept) for name, ids in columns.ids.items()}
-    models = [keep(scores.values, kept) for _, scores in columns.scores]
-    if predicted:
-        models[0], findings.predictions = rebuilt(models[0], keep(says_positive, kept), classes)
-    return Sifted(
-        keep(is_positive, kept),
-        models,
-        {
-            role: keep(sizes.values, kept).astype(np.int64 if role == "counts" else np.float64, copy=False)
-            for role, sizes in columns.sizes.items()
-        },
-        keys if kept is None else {role: column.only(kept) for role, column in keys.items()},
-        kept,
-        findings,
-        {name: keep(ids.hashes, kept) for name, ids in columns.ids.items()},
+    findings.periods = times and times.periods()
+    if no_label is None or kept is None:
+        return taken(kept, findings)
+    unusable = [*weightless, *(rows for role, _, _, rows in suspects if role != "label")]
+    return taken(kept, findings)._replace(
+        with_unlabelled=lambda: taken(kept | reduce(lambda rows, bad: rows & ~bad, unusable, no_label), Findings())
     )
 
 
@@ -232,10 +254,11 @@ def combine(parts: Iterable[Findings]) -> Findings:
     """The findings of several runs of rows, given in the data's order."""
     whole = Findings()
     for part in parts:
-        for tally in ("total", "kept", "unlabelled", "dropped_missing", "dropped_other_labels"):
+        for tally in ("total", "kept", "unlabelled", "awaited", "dropped_missing", "dropped_other_labels"):
             setattr(whole, tally, getattr(whole, tally) + getattr(part, tally))
         whole.labels |= part.labels
         whole.is_selective |= part.is_selective
+        whole.periods = in_common(whole.periods, part.periods)
         if part.predictions is not None:
             whole.predictions = part.predictions.merged(whole.predictions or Predictions())
         for name, census in part.censuses.items():
@@ -286,6 +309,8 @@ def conclude(findings: Findings, schema: Schema, origin: Origin) -> None:
         raise InputError("no_rows", f"No rows are left, because every row has {cause}. Check the columns and options.")
     if findings.predictions is not None:
         name_predicted(findings.predictions, findings.labels, rule, origin)
+    if schema.time is not None:
+        origin.period, origin.awaited = settle_period(findings.periods, schema.name_of("time")), findings.awaited
     origin.units = units = settle_units(findings.censuses, schema)
     if units and units.doubt:
         origin.warnings += (Notice("unclear_unit", units.doubt, column=units.column),)

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from cutline.data.categories import Categories
 from cutline.data.schema import Schema
 from cutline.data.strata import Blind
+from cutline.data.time.periods import Period, Seconds, Times
 from cutline.data.units import Units
 from cutline.errors import InputError, Notice
 from cutline.wording import counted
@@ -38,6 +39,8 @@ class Origin:
     predicted_classes: tuple[str | None, str | None] | None = None  # positive, negative: as `predicted` spells them
     units: Units | None = None
     blind: Blind | None = None  # with `partly_labelled`
+    period: Period | None = None  # with `time`
+    awaited: int = 0  # rows that a check over time set aside, as their labels have not arrived
     dropped_missing: int = 0
     dropped_other_labels: int = 0
     warnings: tuple[Notice, ...] = ()
@@ -66,6 +69,9 @@ class OtherColumns(Protocol):
     def numbers(self, column: Any) -> NDArray[np.float64]:
         """A finite numeric column, such as an amount: by name, or as an array with a value per original row."""
 
+    def times(self, column: Any, zone: str | None) -> Times:
+        """A column of times, none of them missing, given in the same way."""
+
     def details(self, positions: NDArray[np.intp]) -> pl.DataFrame | NDArray[np.intp]:
         """Every column of the kept rows at `positions`, in that order. With no table, their places in the arrays."""
 
@@ -92,6 +98,9 @@ class Rows:
     keys: Mapping[str, Categories] = field(default_factory=dict)  # each further role of the kind "keys"
     units: NDArray[np.uint16] | None = None  # each row's unit, or its bundle of units
     scored: Rows | None = None  # if only some have a label, all rows, as negatives
+    times: Seconds | None = None
+    everyone: Rows | None = None  # these, and the rows that were left out only for having no label
+    has_label: NDArray[np.bool_] | None = None  # in `everyone`
 
     def same_rows(self, other: Rows) -> bool:
         """Whether both are columns of the same rows, so that a comparison is paired. Bare arrays never are."""
@@ -113,6 +122,8 @@ class Rows:
             group_names=self.group_names,
             keys={role: Categories(codes[index], values) for role, (codes, values) in self.keys.items()},
             units=None if self.units is None else self.units[index],
+            times=None if self.times is None else self.times[index],
+            has_label=None if self.has_label is None else self.has_label[index],
         )
 
 
@@ -125,6 +136,9 @@ class _Taken:
 
     def numbers(self, column: Any) -> NDArray[Any]:
         return self.whole.numbers(column)[_index(self.positions)]
+
+    def times(self, column: Any, zone: str | None) -> Times:
+        return self.whole.times(column, zone).only(_index(self.positions))
 
     def details(self, positions: NDArray[Any]) -> pl.DataFrame | NDArray[np.intp]:
         chosen = self.positions

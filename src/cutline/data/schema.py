@@ -16,8 +16,8 @@ from cutline.errors import InputError
 
 Column: TypeAlias = str | int | ArrayLike | Sequence[object]  # a name in `data`, or a value for each row
 Label: TypeAlias = str | int | float | bool
-# The first five are roles of columns. "keys" and "ids" sort rows into sets, and "sizes" say how much a row counts.
-Kind: TypeAlias = Literal["classes", "scores", "keys", "ids", "sizes", "text", "texts", "number", "switch"]
+# The first six are roles of columns. "keys" and "ids" sort rows into sets, and "sizes" say how much a row counts.
+Kind: TypeAlias = Literal["classes", "scores", "keys", "ids", "sizes", "times", "text", "texts", "number", "switch"]
 Recast = TypeVar("Recast", bound="Schema")
 
 
@@ -33,7 +33,7 @@ class Option(NamedTuple):
 
     @property
     def is_role(self) -> bool:
-        return self.kind in ("classes", "scores", "keys", "ids", "sizes")
+        return self.kind in ("classes", "scores", "keys", "ids", "sizes", "times")
 
     @property
     def names_a_column(self) -> bool:
@@ -70,6 +70,9 @@ class Schema:
                                                   "unasked if a column of ids repeats; none if rows are independent.")
     by: Column | None = option("keys", "Group by", "Each row's group.")
     group: Label | None = option("text", "Only the group", "Take only this one of the groups.", "NAME")
+    time: Column | None = option("times", "Time", "When each row happened, to follow the threshold over time.")
+    every: str | None = option("text", "Every", "A window of time: day, week, month, or as in 6h.", "LENGTH")
+    time_zone: str | None = option("text", "Time zone", "Whose clocks cut the windows, as in Europe/Paris.", "NAME")
     partly_labelled: bool = option("switch", "Partly labelled", "Estimate for all rows from those that have a label, "
                                    "whose chance of one depends on the score.")
     drop_missing: bool = option("switch", "Drop missing", "Leave out, and count, rows with a missing value.")
@@ -80,6 +83,7 @@ class Schema:
     # fmt: on
 
     label_optional: ClassVar[bool] = False
+    labels_may_be_late: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         held = vars(self)
@@ -148,7 +152,13 @@ class Request(Schema):
 # fmt: on
 
 
-class MaybeLabelled(Request):
+class Awaiting(Request):
+    """For `check`: given a `time`, rows whose labels have not arrived are set aside, and not refused."""
+
+    labels_may_be_late = True
+
+
+class MaybeLabelled(Awaiting):
     """For `check`: with no such label column, or one that is still empty, the scores are read alone."""
 
     label_optional = True
@@ -161,7 +171,7 @@ OPTIONS = {
 }
 SCHEMA_OPTIONS = {each.name: OPTIONS[each.name] for each in fields(Schema)}
 ROLES = {name: each for name, each in OPTIONS.items() if each.is_role}
-CATEGORICAL_ROLES = tuple(name for name, each in ROLES.items() if each.kind in ("classes", "keys", "ids"))
+CATEGORICAL_ROLES = tuple(name for name, each in ROLES.items() if each.kind in ("classes", "keys", "ids", "times"))
 _SWITCHES, _LISTS = ([name for name, each in OPTIONS.items() if each.kind == kind] for kind in ("switch", "texts"))
 _NONE_GIVEN = ()
 

@@ -1,4 +1,4 @@
-"""Every group's matrix at one shared threshold. It takes one pass over the rows and no sorting."""
+"""A matrix for each group, or window of time, at one threshold. It takes one pass over the rows and no sorting."""
 
 from __future__ import annotations
 
@@ -22,6 +22,7 @@ from cutline.inference.sample import Sample
 from cutline.inference.sampling.tables import keyed_products
 from cutline.policy.population import Population
 from cutline.result import Result
+from cutline.stores.store import Unsorted
 
 GROUP_RATES = ("precision", "recall", "fpr", "flag_rate")
 
@@ -48,22 +49,44 @@ def _sum_by_group(rows: Rows, axis: Axis, threshold: Number, measures: Sequence[
     return sum_cells(cells, 4 * len(rows.group_names), measure_columns(rows, {}), measures)
 
 
-class GroupMatrices(Matrices, Result):
+class KeyedMatrices(Matrices):
+    """A matrix for each of the groups of `rows`, which are those of `sample` or a view of them."""
+
+    def __init__(self, sample: Sample, rows: Unsorted, threshold: Number) -> None:
+        self.design, self.population = sample.design, Population(negative_scale=sample.population.negative_scale)
+        self._sample, self._rows, self._threshold = sample, rows, threshold
+        self._order, measures = np.arange(len(rows.group_names)), self.design.measures
+        parts = rows.map_rows(partial(_sum_by_group, axis=sample.axis, threshold=threshold, measures=measures))
+        sums = dict(zip(measures, reduce(np.add, parts).reshape(len(measures), -1, 4), strict=True))
+        sums[self.design.row_measure] = sums[self.design.row_measure].astype(np.int64)
+        self._sums = {measure: Counts(*summed.T) for measure, summed in sums.items()}
+
+    def __len__(self) -> int:
+        return len(self._order)
+
+    def summed(self, measure: str) -> Counts:
+        return self._sums[measure]
+
+    def _spread(self) -> Spread:
+        by_unit = None
+        if self.design.units:
+            locate = partial(_cell_in_group, axis=self._sample.axis, threshold=self._threshold)
+            products, units = keyed_products(self._rows, locate, len(self._rows.group_names))
+            by_unit = products[..., self._order], units[self._order]
+        return self._sample.spread(self.mass, self._sums.get(SQUARES, self.mass), by_unit)
+
+
+class GroupMatrices(KeyedMatrices, Result):
     """Each group's matrix, worst first by `metric_name`. Where that is undefined a group comes last, unless the
     reason is that none of its positives is caught."""
 
     def __init__(self, sample: Sample, threshold: Number, worst: str, lowest_first: bool) -> None:
-        store, whole = sample.store, sample.population
+        store = sample.store
         if not store.group_names:
             raise InputError("groups_needed", "There are no groups. Name their column with `by`.")
-        self.design, self.metric_name = sample.design, find_metric(worst).name
-        measures = self.design.measures
-        parts = store.map_rows(partial(_sum_by_group, axis=store.axis, threshold=threshold, measures=measures))
-        sums = dict(zip(measures, reduce(np.add, parts).reshape(len(measures), -1, 4), strict=True))
-        sums[self.design.row_measure] = sums[self.design.row_measure].astype(np.int64)
-
-        self.population = Population(negative_scale=whole.negative_scale, known=sample.known_at([threshold]))
-        self._sample, self._threshold, self._all_sums = sample, threshold, sums
+        super().__init__(sample, store, threshold)
+        self.metric_name, self._all_sums = find_metric(worst).name, self._sums
+        self.population.known = sample.known_at([threshold])
         self._scored = GroupMatrices(sample.scored, threshold, worst, lowest_first) if sample.scored else None
         self._arrange(np.arange(len(store.group_names)))
         values = self.metric(worst)
@@ -73,7 +96,7 @@ class GroupMatrices(Matrices, Result):
     def _arrange(self, order: Array) -> None:
         """Take these groups, in this order."""
         sample, self._order = self._sample, order
-        self._sums = {measure: Counts(*summed[order].T) for measure, summed in self._all_sums.items()}
+        self._sums = {measure: Counts(*(cell[order] for cell in cells)) for measure, cells in self._all_sums.items()}
         vars(self).pop("spread", None)
         vars(self).pop("names", None)
         if self._scored:
@@ -92,23 +115,9 @@ class GroupMatrices(Matrices, Result):
     def scored(self) -> GroupMatrices | None:
         return self._scored
 
-    def __len__(self) -> int:
-        return len(self._order)
-
     def __repr__(self) -> str:
         worst = f"{self.names[0]!r} with {self.metric_name} {self.metric(self.metric_name)[0]:.4g}"
         return f"GroupMatrices({len(self):,} groups, the worst being {worst})"
-
-    def summed(self, measure: str) -> Counts:
-        return self._sums[measure]
-
-    def _spread(self) -> Spread:
-        store, by_unit = self._sample.store, None
-        if self.design.units:
-            locate = partial(_cell_in_group, axis=store.axis, threshold=self._threshold)
-            products, units = keyed_products(store, locate, len(store.group_names))
-            by_unit = products[..., self._order], units[self._order]
-        return self._sample.spread(self.mass, self._sums.get(SQUARES, self.mass), by_unit)
 
     def to_dict(self, most: int | None = None) -> dict[str, Any]:
         """For the `most` worst groups: the main rates and the metric that orders them, with 95% intervals."""

@@ -13,6 +13,8 @@ from cutline.data.checks import Fault, keep, number_faults, refusal
 from cutline.data.context import Context, position_place
 from cutline.data.numbers import as_numbers
 from cutline.data.rows import changed_since_read
+from cutline.data.time.columns import as_times
+from cutline.data.time.periods import Times
 from cutline.data.vectors import shared_index
 from cutline.errors import InputError
 from cutline.io.elements import holder, load_named
@@ -40,6 +42,7 @@ class Others:
     index: Any = None
     read: Sequence[str] = ()  # the columns that were read at first
     _loaded: dict[str, NDArray[np.float64]] = field(default_factory=dict)
+    _times: dict[tuple[str, str | None], Times] = field(default_factory=dict)
     _landmarks: list[list[str]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -78,19 +81,39 @@ class Others:
         return self._loaded[name]
 
     def _checked(self, values: Any, context: Context) -> NDArray[np.float64]:
-        numbers, column = as_numbers(values, context), subject(context.role, context.name)
-        if len(numbers.values) != self.total:
-            raise InputError(
-                "unequal_lengths",
-                f"{column} has {len(numbers.values):,} values for {self.total:,} rows. Give one for each.",
-            )
-        for kind, rows in number_faults(numbers, context.role).items():
-            if len(bad := np.flatnonzero(rows if self.kept is None else rows & self.kept)):
-                fault = Fault(len(bad), context.place(int(bad[0])))
-                raise InputError(
-                    "bad_rows", refusal(column, kind, fault, "Give every row a finite amount, or 0 for none.")
-                )
+        numbers, remedy = as_numbers(values, context), "Give every row a finite amount, or 0 for none."
+        self._refuse_faults(len(numbers.values), number_faults(numbers, context.role), context, remedy)
         return keep(numbers.values, self.kept).astype(np.float64)  # a copy, which the caller cannot change
+
+    def _refuse_faults(self, length: int, faults: dict[str, NDArray[np.bool_]], context: Context, remedy: str) -> None:
+        column = subject(context.role, context.name)
+        if length != self.total:
+            raise InputError(
+                "unequal_lengths", f"{column} has {length:,} values for {self.total:,} rows. Give one for each."
+            )
+        for kind, rows in faults.items():
+            if len(bad := np.flatnonzero(rows if self.kept is None else rows & self.kept)):
+                raise InputError("bad_rows", refusal(column, kind, Fault(len(bad), context.place(int(bad[0]))), remedy))
+
+    def times(self, column: Any, zone: str | None) -> Times:
+        if self.table is None or not isinstance(column, str | int):
+            if self.table is not None:
+                self.table.require_order("time")
+            shared_index([("time", column)], self.index)
+            return self._checked_times(column, Context("time", None, position_place, self.markers), zone)
+        if (name := find_column(self.table, column, "time"), zone) not in self._times:
+            self._check_order()
+            if self.table.source:
+                refuse_fork()
+            values = load_named(self.table, {name: "time"})[name]
+            self._times = {(name, zone): self._checked_times(values, self.table.context("time", name), zone)}
+        return self._times[name, zone]
+
+    def _checked_times(self, values: Any, context: Context, zone: str | None) -> Times:
+        times = as_times(values, context, zone)
+        remedy = "Fill it in, or give evaluate() the `time` and `drop_missing`."
+        self._refuse_faults(len(times.absent), {"missing": times.absent}, context, remedy)
+        return times.only(self.kept)
 
     def details(self, positions: NDArray[np.intp]) -> pl.DataFrame | NDArray[np.intp]:
         original = np.asarray(positions, np.intp) if self.kept is None else np.flatnonzero(self.kept)[positions]

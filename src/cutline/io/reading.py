@@ -10,14 +10,17 @@ import numpy as np
 from cutline.data.categories import Categories, as_categories
 from cutline.data.checks import Loaded, Sifted, all_finite, conclude, keep, rule_of, sift
 from cutline.data.context import Context, position_place
-from cutline.data.groups import as_groups, name_groups, number_groups
+from cutline.data.groups import as_groups, group_key, name_groups, number_groups
 from cutline.data.numbers import Numbers, as_numbers
 from cutline.data.rows import Origin, Rows
 from cutline.data.schema import CATEGORICAL_ROLES, ROLES, SCHEMA_OPTIONS, Request, Schema
 from cutline.data.strata import stratify
+from cutline.data.time.calendars import read_every
+from cutline.data.time.columns import as_times
+from cutline.data.time.periods import Times
 from cutline.data.units import Ids, as_ids, unit_candidates
 from cutline.data.vectors import CHUNK_ROWS, shared_index
-from cutline.errors import InputError, Notice
+from cutline.errors import BLANK, InputError, Notice
 from cutline.io.elements import load_named, steps_to, with_elements
 from cutline.io.finding.columns import choose, unclear
 from cutline.io.finding.confidences import find_suspects, judge, tally
@@ -77,10 +80,27 @@ def read_models(request: Request) -> list[Rows]:
         origin.dropped_missing = unlabelled.dropped_missing
         if whole.findings.kept > sifted.findings.kept:
             _stand_for(rows, _numbered(whole, unlabelled, replace(others, kept=whole.kept), names), whole)
-    return [
+    models = [
         replace(rows, scores=scores, origin=replace(origin, schema=origin.schema.for_model(model)))
         for model, scores in enumerate(sifted.scores)
     ]
+    if sifted.with_unlabelled:
+        more = sifted.with_unlabelled()._replace(findings=sifted.findings)
+        everyone = among_unlabelled(_numbered(more, origin, replace(others, kept=more.kept), names), more, sifted)
+        for each, scores in zip(models, more.scores, strict=True):
+            each.everyone = replace(everyone, scores=scores)
+    return models
+
+
+def among_unlabelled(rows: Rows, everyone: Sifted, labelled: Sifted) -> Rows:
+    """Mark which of the rows of `everyone` have a label. A row whose group has no label at all is in none."""
+    assert labelled.kept is not None
+    rows.has_label = keep(labelled.kept, everyone.kept)
+    if rows.groups is not None:
+        known, by = set(map(group_key, rows.group_names)), everyone.keys["by"]
+        is_known = by.rows_with([group_key(value) in known for value in by.values])
+        rows.groups = np.where(is_known, rows.groups, np.uint32(len(rows.group_names)))
+    return rows
 
 
 def _numbered(sifted: Sifted, origin: Origin, others: Others, group_names: tuple[Any, ...]) -> Rows:
@@ -111,7 +131,10 @@ def as_rows(sifted: Sifted, origin: Origin, others: Others, group_names: tuple[A
     keys, sizes = dict(sifted.keys), (sifted.sizes.get("weights"), sifted.sizes.get("counts"))
     by = keys.pop("by", None)
     groups = number_groups(by, group_names) if by is not None and group_names else None
-    return Rows(sifted.is_positive, sifted.scores[0], origin, others, *sizes, groups, group_names, sifted.kept, keys)
+    rows = Rows(sifted.is_positive, sifted.scores[0], origin, others, *sizes, groups, group_names, sifted.kept, keys)
+    if sifted.times and origin.period:
+        rows.times = sifted.times.read_as(origin.period.reading)
+    return rows
 
 
 def _read_plain(request: Request) -> Rows | None:
@@ -151,6 +174,10 @@ def settle(table: Table | None, request: Request) -> Request:
     if request.partly_labelled and request.rivals:
         message = "`partly_labelled` takes one `score`: the one that decided which rows were labelled. Give that alone."
         raise InputError("conflicting_options", message)
+    if request.time is None and (request.every or request.time_zone):
+        raise InputError("option_needed", "Windows need each row's time. Name its column as `time`.", {"time": BLANK})
+    if request.every is not None:
+        read_every(request.every)
     if table is None:
         if request.score is None or (request.label is None and not request.label_optional):
             raise InputError("option_needed", "Give the `label` and `score` of each row, or a table or file as `data`.")
@@ -253,7 +280,7 @@ def load_columns(table: Table | None, schema: Schema) -> Loaded:
         name = values if isinstance(values, str) else None
         values, kind = values if name is None else loaded.get(name, name), ROLES[role].kind
         context = Context(role, None, position_place, schema.markers) if table is None else table.context(role, name)
-        column: Categories | Numbers | Ids
+        column: Categories | Numbers | Ids | Times
         if kind == "classes":
             column = found.categories[role] = as_categories(values, role)
         elif kind == "keys":
@@ -265,6 +292,8 @@ def load_columns(table: Table | None, schema: Schema) -> Loaded:
                 if error.code != "not_one_column" or name not in candidates:
                     raise
                 column = found.scores[0][1]  # lists name no units
+        elif kind == "times":
+            found = found._replace(times=(column := as_times(values, context, schema.time_zone)))
         elif kind == "sizes":
             column = found.sizes[role] = as_numbers(values, context)
         else:

@@ -10,7 +10,9 @@ from cutline.present import prose, tables
 from cutline.present.blocks import Grid, Section, Status, Statuses, Text, section
 from cutline.present.numbers import AREA_TITLES, count, figure, in_a_sentence, percent, plain, span, title
 from cutline.present.sections import about_data
+from cutline.present.windows import about_parts, about_windows
 from cutline.results.checking.verdict import Check
+from cutline.results.time.timeline import first_to_break
 
 WORST_FIRST = ("broken", "inconclusive", "unchecked", "holds")
 MOST_VERDICTS = 20
@@ -30,6 +32,7 @@ def about_check(result: Check, source: str) -> list[Section]:
     return [
         section(result.status, f"{source}: {result.status}", applied),
         section("constraints", None, _statuses(result.constraints)),
+        *([about_windows(result.windows.to_dict())] if result.windows else []),
         section("figures", None, Grid(("", "Recorded", "Now"), rows)),
         section("notes", None, *map(Text, result.notes)),
     ]
@@ -41,6 +44,8 @@ def _statuses(verdicts: Sequence[Verdict]) -> Statuses:
 
 def _about_parts(result: Check, source: str) -> list[Section]:
     heading, notes = f"{source}: {result.status}", section("notes", None, *map(Text, result.notes))
+    timelines = first_to_break({name: part.windows for name, part in result.parts.items() if part.windows})
+    over_time = about_parts([timeline.to_dict() for timeline in timelines])
     if result.rule["kind"] == "band":
         sides = [
             section("side", f"To {name}, at {side.rule['threshold_text']}", _statuses(side.constraints))
@@ -49,7 +54,7 @@ def _about_parts(result: Check, source: str) -> list[Section]:
         flag, clear = result.parts.values()
         then, now = clear.old["flag_rate"] - flag.old["flag_rate"], clear.new["flag_rate"] - flag.new["flag_rate"]
         reviewed = f"It sends {percent(now)} of these cases to review, against {percent(then)} as recorded."
-        return [section(result.status, heading, reviewed), *sides, notes]
+        return [section(result.status, heading, reviewed), *sides, *over_time, notes]
     tally = Counter(part.status for part in result.parts.values())
     told = ", ".join(f"{status} for {tally[status]:,}" for status in WORST_FIRST if tally[status])
     verdicts = sorted(result.constraints, key=lambda verdict: WORST_FIRST.index(verdict.status))
@@ -59,7 +64,12 @@ def _about_parts(result: Check, source: str) -> list[Section]:
     ]
     more = f"{len(verdicts) - len(rows):,} more are in the JSON." if len(verdicts) > len(rows) else None
     grid = Grid((result.rule["key"].title(), "Held to", "Status", "Now", "Could be"), rows, more)
-    return [section(result.status, heading, f"By {result.rule['key']}: {told}."), section("parts", None, grid), notes]
+    return [
+        section(result.status, heading, f"By {result.rule['key']}: {told}."),
+        section("parts", None, grid),
+        *over_time,
+        notes,
+    ]
 
 
 def about_comparison(result: dict[str, Any]) -> list[Section]:

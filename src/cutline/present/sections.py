@@ -6,6 +6,7 @@ from cutline.present import outlook, prose, sampling, tables
 from cutline.present.blocks import Facts, Grid, Section, Statuses, Text, facts, section
 from cutline.present.numbers import count, percent, plain, score, span
 from cutline.present.summary import Summary
+from cutline.present.windows import about_windows
 from cutline.version import __version__
 
 FIT_TITLES = {
@@ -51,6 +52,8 @@ def about_decision(summary: Summary) -> list[Section]:
         sections.append(section("test", "On the test rows", prose.left_out(test), tables.matrix(test)))
     if summary["groups"]:
         sections.append(section("groups", "Groups at this threshold, worst first", tables.groups(summary)))
+    if summary["windows"]:
+        sections.append(about_windows(summary))
     if "usual" in summary:
         usual = tables.side_by_side(summary["usual"]), Text(NO_RULE_SUITS_ALL, "hint")
         sections.append(section("usual", "The usual thresholds", *usual))

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 import numpy as np
 
 from cutline.data.rows import Rows, changed_since_read
+from cutline.data.time.periods import settle_period
 from cutline.engine.axis import Array, Axis
 from cutline.engine.blocks import MASS, OBSERVATIONS, running_sum
 from cutline.engine.ranking import Job
 from cutline.engine.sorting import chunks, measure_columns, sort_rows
+from cutline.stores.timed import Timed
 from cutline.threads import run_all
 
 Result = TypeVar("Result")
@@ -23,6 +25,8 @@ WITNESSES = 1 << 14
 
 class MemoryStore:
     """Blocks as slices of two sorted arrays, worked on by threads."""
+
+    _within: tuple[Rows, int] | None = None  # for one group: the whole's `everyone`, and its number there
 
     def __init__(self, rows: Rows, axis: Axis, amounts: Mapping[str, Array] | None = None, owned: bool = False):
         self.origin, self.axis, self.group_names = rows.origin, axis, rows.group_names
@@ -34,7 +38,9 @@ class MemoryStore:
         self.scored: MemoryStore | None = None if rows.scored is None else MemoryStore(rows.scored, axis, owned=owned)
         # Groups and units were copied, so they need every borrowed row to stay in its place.
         self._step = (
-            1 if rows.groups is not None or rows.units is not None or rows.keys else len(rows.scores) // WITNESSES + 1
+            1
+            if rows.groups is not None or rows.units is not None or rows.times is not None or rows.keys
+            else len(rows.scores) // WITNESSES + 1
         )
         self._witnesses = None if owned else [column.copy() for column in self._borrowed()]
 
@@ -63,11 +69,21 @@ class MemoryStore:
         return run_all(lambda job: function(self._blocks[job[0]], *job[1]), jobs)
 
     def map_rows(self, function: Callable[[Rows], Result]) -> list[Result]:
-        rows = self.rows
-        size = len(rows.scores)
-        step = max(1 << 17, 16 * len(rows.group_names))
-        parts = [range(start, min(start + step, size)) for start in range(0, size, step)]
-        return run_all(lambda part: function(rows.take(part)), parts)
+        return _map_rows(self.rows, function)
+
+    def timed(self, column: Any, zone: str | None) -> Timed:
+        rows, period = self.rows, self.origin.period
+        everyone = rows.everyone
+        if self._within:
+            everyone = self._within[0].take(np.flatnonzero(self._within[0].groups == self._within[1]))
+        if column is not None:
+            times = (everyone or rows).others.times(column, zone)
+            period = settle_period(times.periods(), column if isinstance(column, str) else None)
+            seconds = times.read_as(period.reading)
+            rows = replace(rows, times=seconds[everyone.has_label] if everyone else seconds)
+            everyone = everyone and replace(everyone, times=seconds)
+        assert period is not None
+        return Timed(period, partial(_map_rows, rows), partial(_map_rows, everyone) if everyone else None)
 
     def carrying(self, amounts: Mapping[str, Any]) -> MemoryStore:
         if amounts.keys() <= self.amounts.keys():
@@ -81,6 +97,7 @@ class MemoryStore:
         rows, starts = self._by_group
         part = MemoryStore(rows.take(range(starts[group], starts[group + 1])), self.axis, owned=True)
         part.scored = self.scored and self.scored.subset(group)
+        part._within = (self._rows.everyone, group) if self._rows.everyone else None
         return part
 
     def in_memory(self, purpose: str) -> MemoryStore:
@@ -109,6 +126,13 @@ class MemoryStore:
             return list(map(_checksum, (keys.compress(part.is_positive), keys, *measure_columns(part, {}).values())))
 
         return [sum(parts) for parts in zip(*run_all(of, chunks(len(self._rows.scores))), strict=True)]
+
+
+def _map_rows(rows: Rows, function: Callable[[Rows], Result]) -> list[Result]:
+    size = len(rows.scores)
+    step = max(1 << 17, 16 * len(rows.group_names))
+    parts = [range(start, min(start + step, size)) for start in range(0, size, step)]
+    return run_all(lambda part: function(rows.take(part)), parts)
 
 
 def _checksum(values: Array) -> int:

@@ -8,22 +8,31 @@ from typing import Any, Protocol, TypeVar
 from cutline.data.rows import Origin, Rows
 from cutline.engine.ranking import Blocks
 from cutline.stores.memory import MemoryStore
+from cutline.stores.timed import Timed
 
 Result = TypeVar("Result")
 
 
-class Store(Blocks, Protocol):
+class Unsorted(Protocol):
+    """Rows to make a pass over: a store's own, or a view of them."""
+
     origin: Origin
+    group_names: tuple[Any, ...]
+
+    def map_rows(self, function: Callable[[Rows], Result]) -> Iterable[Result]:
+        """`function` of each part of the unsorted rows, in order. Group codes index `group_names` in every part."""
+
+
+class Store(Blocks, Unsorted, Protocol):
     weighted: bool  # whether there are sampling weights
     counted: bool  # whether rows stand for several observations
-    group_names: tuple[Any, ...]
 
     @property
     def scored(self) -> Store | None:
         """If only some rows have a label, all of them, as negatives."""
 
-    def map_rows(self, function: Callable[[Rows], Result]) -> Iterable[Result]:
-        """`function` of each part of the unsorted rows, in order. Group codes index `group_names` in every part."""
+    def timed(self, column: Any, zone: str | None) -> Timed:
+        """The unsorted rows with the times in `column` or, if that is None, with those that were read with them."""
 
     def carrying(self, amounts: Mapping[str, Any]) -> Store:
         """The same rows, with these measures too. Each is read by `Rows.others.numbers`."""

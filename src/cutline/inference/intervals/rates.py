@@ -15,6 +15,7 @@ from cutline.engine.axis import Array
 from cutline.engine.blocks import Counts
 from cutline.engine.metrics import CELLS, Metric
 from cutline.errors import InputError
+from cutline.inference.intervals.tails import far_quantiles
 from cutline.inference.sampling.units import Function, as_independent, slopes
 from cutline.inference.special import betaincinv
 from cutline.policy.population import Population
@@ -23,6 +24,7 @@ from cutline.threads import run_all
 
 HIGHEST_LEVEL = 0.9999
 DRAWS_IN_A_TAIL = 50
+FARTHEST_DRAWN = 0.002
 SAME_CLASS = np.array([[1.0, 0, 1, 0], [0, 1, 0, 1]] * 2)
 LOW, HIGH = 0, 1
 # The share of an unseen row that is added to the cells that move an end outwards, and to the others.
@@ -122,7 +124,8 @@ def metric_intervals(
         raise InputError(
             "bad_option", f"On this data, the interval of {metric.name} can have the `method` {' or '.join(offered)}."
         )
-    usual = JEFFREYS if spread is None else EXACT if exact else WEIGHTED if weighted else JEFFREYS
+    is_strict = exact and (spread is not None or (1 - level) / 2 < FARTHEST_DRAWN)
+    usual = EXACT if is_strict else WEIGHTED if weighted else JEFFREYS
     shares = {"wilson": None, "clopper-pearson": EXACT}.get(method, usual)
     low, high = _ends(metric, counts, spread, population, level, shares, (LOW, HIGH))
     return Intervals(low, high, method + "+units" * in_units)
@@ -196,7 +199,8 @@ def _gamma_share(mean: Array, variance: Array, chance: float) -> Array:
 
 def _drawn(function: Function, mean: Array, variance: Array, level: float) -> Array:
     """Quantiles of the function when each cell is a gamma variable: for counts, Dirichlet(counts + 1/2) in effect."""
-    tail = (1 - min(level, HIGHEST_LEVEL)) / 2
+    if (tail := (1 - level) / 2) < FARTHEST_DRAWN:
+        return far_quantiles(function, mean, variance, tail)
     size = math.ceil(DRAWS_IN_A_TAIL / tail - 1e-6)
 
     def quantiles(part: slice) -> Array:

@@ -11,7 +11,7 @@ from cutline.data.units import BUNDLES
 from cutline.engine.axis import Array, Axis, Number
 from cutline.engine.blocks import MASS, measure_values
 from cutline.engine.sorting import measure_columns
-from cutline.stores.store import Store
+from cutline.stores.store import Store, Unsorted
 
 THRESHOLDS_A_PASS = 4096
 THRESHOLDS_IN_CACHE = 64
@@ -88,7 +88,7 @@ def products(store: Store, steps: Array) -> Array:
     return _unbundled(store, np.moveaxis(found, 0, 2), np.concatenate([side.sum(axis=2) for side in sides]))
 
 
-def keyed_products(store: Store, locate: Callable[[Rows], Array], size: int) -> tuple[Array, Array]:
+def keyed_products(store: Unsorted, locate: Callable[[Rows], Array], size: int) -> tuple[Array, Array]:
     """As `products_at`, for `size` matrices that share no rows. `locate` gives each row's 4 × matrix + cell."""
     places, mass = np.empty(0, np.int64), np.empty(0)
     waiting: list[tuple[Array, Array]] = []
@@ -115,7 +115,7 @@ def _summed(places: Array, mass: Array | None) -> tuple[Array, Array]:
     return distinct, np.bincount(place, mass, len(distinct)).astype(np.float64)
 
 
-def _unbundled(store: Store, products: Array, totals: Array) -> Array:
+def _unbundled(store: Unsorted, products: Array, totals: Array) -> Array:
     """Take off what bundles share only because each holds many units."""
     assert store.origin.units is not None
     return products - totals[:, None] * totals / BUNDLES if store.origin.units.count > BUNDLES else products

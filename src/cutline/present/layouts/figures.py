@@ -12,11 +12,13 @@ from cutline.errors import InputError
 from cutline.policy.choice import Choice
 from cutline.present.layouts.canvas import BLUE, GREEN, GUIDE, ORANGE, RED, figure_of, finish, literal, new_axes
 from cutline.present.layouts.curves import CURVE_CHARTS, Curve
+from cutline.present.layouts.timeline import plot_windows
 from cutline.present.numbers import count, title
 from cutline.results.calibration import calibrate, require_probability
 from cutline.results.model import Model
 from cutline.results.point import Point, choose
 from cutline.results.table import decision_curve
+from cutline.results.time.judging import over_time
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -27,9 +29,11 @@ MOST_GROUPS = 25
 
 
 def plot(model: Model, chart: str | None, ax: Axes | None, point: Point | None, band: bool = False) -> Figure:
+    if chart == "time":
+        return plot_windows(over_time(point or choose(model, Choice())), None, ax)
     model.require_labels("A chart")
     if chart is not None and chart not in (charts := CURVE_CHARTS | CHARTS):
-        raise InputError("bad_option", f"There is no chart {chart!r:.60}. The charts are {', '.join(charts)}.")
+        raise InputError("bad_option", f"There is no chart {chart!r:.60}. The charts are {', '.join(charts)}, time.")
     names = [chart] if chart else OVERVIEW if ax is None else ["roc"]
     if max(map(abs, model.score_range)) > 1e300 and not set(CURVE_CHARTS).issuperset(names):
         raise InputError(

@@ -6,22 +6,27 @@ from cutline.present.code.rules import again, several_recipes
 from cutline.present.rules.band import about_band, summarise_band
 from cutline.present.rules.each import about_each, summarise_each
 from cutline.present.summary import Summary, data_name
+from cutline.present.windows import about_parts
 from cutline.results.recording import shareable
 from cutline.results.rules.band import Band
 from cutline.results.rules.each import Each
 from cutline.results.rules.recording import fingerprint_of, first_model
+from cutline.results.time.judging import parts_over_time
 
-IN_BRIEF = "data areas decision constraints parts unjudged matrix outlook"
-TO_SIGN = "decision classes constraints warnings parts unjudged matrix outlook assumptions provenance methods"
+IN_BRIEF = "data areas decision constraints parts unjudged matrix outlook time"
+TO_SIGN = "decision classes constraints warnings parts unjudged matrix outlook time assumptions provenance methods"
 
 
 def summarise_rule(rule: Band | Each, validate: bool | None = None, most: int | None = None) -> Summary:
-    return summarise_band(rule, validate) if isinstance(rule, Band) else summarise_each(rule, validate, most)
+    told = summarise_band(rule, validate) if isinstance(rule, Band) else summarise_each(rule, validate, most)
+    timelines = parts_over_time(rule.sides if isinstance(rule, Band) else rule.points)
+    return told | {"over_time": [timeline.to_dict() for timeline in timelines]}
 
 
 def about_rule(summary: Summary, names: str = IN_BRIEF) -> list[Section]:
     signed = [section("provenance", "Data", sections.provenance(summary))] if "fingerprint" in summary else []
-    return picked([*(about_band if "band" in summary else about_each)(summary), *signed], names)
+    told = (about_band if "band" in summary else about_each)(summary)
+    return picked([*told, *about_parts(summary["over_time"]), *signed], names)
 
 
 def to_sign(rule: Band | Each, validate: bool | None) -> list[Section]:

@@ -99,6 +99,8 @@ def new_request(record: Record, data: Any, given: dict[str, Any]) -> Request:
     options: dict[str, Any] = (
         stored | given | {"lower_is_positive": record.rule.lower_is_positive, "rivals": (), "turn": ()}
     )
+    if options.get("time") is None:
+        options |= {name: given.get(name) for name in ("every", "time_zone")}
     if data is not None and "label" in given and given["label"] is None:
         options["label"] = False
     options |= {role: False for role in ("unit", "weights") if role in given and given[role] is None}
@@ -138,7 +140,7 @@ def _has(request: Request, column: Any) -> bool:
 
 def _with_remedy(error: InputError, request: Request, given: dict[str, Any]) -> InputError:
     """A recorded column of weights, say, may simply not apply to the new file."""
-    for role in SAMPLING_ROLES:
+    for role in (*SAMPLING_ROLES, "time"):
         if role not in given and (column := request.name_of(role)) and not _has(request, column):
             return InputError(
                 error.code, f"{error.message} If these rows have none, give `{role}` as none.", {role: BLANK}
@@ -218,7 +220,7 @@ def _noted(new: NewData, record: Record, given: dict[str, Any], wanted: Populati
             "prevalence", f"A prevalence of {prevalence:g} is applied, {source('prevalence')}; these rows have {own}."
         )
         odds_ratio = model.positives * then.negatives / max(model.negatives * then.positives, 1)
-        if "prevalence" not in given and not 1 / 2 < odds_ratio < 2:
+        if "prevalence" not in given and not origin.awaited and not 1 / 2 < odds_ratio < 2:
             sentence = (
                 f"{own} of these rows are positive, against {100 * then.positives / max(then.rows, 1):.3g}% when the "
                 "decision was made. If they are production's own, the recorded base rate hides any drift in theirs: "
@@ -228,11 +230,12 @@ def _noted(new: NewData, record: Record, given: dict[str, Any], wanted: Populati
     elif wanted.prevalence is not None:
         sentence = "The prevalence needs typical labels and is not applied: these rows are taken as production's own."
         new.note("prevalence_not_applied", sentence)
-    elif new.known is None:
+    elif new.known is None and not origin.awaited:
         sentence = f"No prevalence is applied: the figures assume this data's base rate, {100 * model.base_rate:.3g}%."
         new.note("own_base_rate", sentence)
-    if volume is not None:
-        new.note("volume", f"A volume of {volume:,.10g} cases a day is applied, {source('volume')}.")
+    if volume is not None and not origin.awaited:
+        whole = " to the whole period" * bool(origin.period)
+        new.note("volume", f"A volume of {volume:,.10g} cases a day is applied{whole}, {source('volume')}.")
     low, high = new.point.model.score_range
     if record.rule.is_on_probabilities and (low < 0 or high > 1):
         sentence = f"The decision was made on scores from 0 to 1, but these run from {low:.4g} to {high:.4g}."

@@ -31,15 +31,20 @@ def growth_since(record: Record, point: Point, name: str) -> float:
     return (point.model.given.volume or 1) / (record.population.volume or 1) if name in ("cost", "savings") else 1
 
 
+def doubt_of(record: Record, name: str) -> float:
+    """How much worse than its recorded value a metric may truly have been."""
+    doubt = abs(record.metric(name) - record.interval(name)[not find_metric(name).higher_is_better])
+    if record.choice.objective and name in record.intervals and not record.intervals[name].method.endswith(SEARCH):
+        return doubt * SEARCHED
+    return doubt
+
+
 def against_record(name: str, point: Point, record: Record, tests: int) -> Verdict:
     """Broken if the two samples differ by more than chance. It holds if the new bound is within the record's doubt."""
     sign = 1 if find_metric(name).higher_is_better else -1
     then, now = record.metric(name), point.metric(name)
-    allowance = abs(then - record.interval(name)[sign < 0])
-    if record.choice.objective and name in record.intervals and not record.intervals[name].method.endswith(SEARCH):
-        allowance *= SEARCHED
     growth = growth_since(record, point, name)
-    then, allowance = then * growth, allowance * growth
+    then, allowance = then * growth, doubt_of(record, name) * growth
     bounds = point.sweep.bounds(name, ALPHA / tests).at(0)
     cautious, hopeful = point.sweep.bounds(name, ALPHA)[:2][sign < 0].item(), (bounds.low, bounds.high)[sign > 0]
     is_broken = sign * (then - now) > math.hypot(allowance, hopeful - now)

@@ -19,6 +19,7 @@ from cutline.results.checking.new_data import new_request, read_new_data
 from cutline.results.checking.verdict import Check, judged
 from cutline.results.model import Model, open_model
 from cutline.results.rules.labels import open_label, preloaded
+from cutline.results.time.timeline import first_to_break
 from cutline.wording import listing
 
 Given = dict[str, Any]
@@ -122,4 +123,5 @@ def _together(decision: Decision, checks: dict[str, Check], absent: list[str], p
         notes=tuple(notes),
         warnings=tuple(warnings),
         parts=checks,
+        windows=first.windows and first_to_break({name: c.windows for name, c in checks.items() if c.windows})[0],
     )

@@ -22,7 +22,9 @@ from cutline.policy.record import Record
 from cutline.result import Result
 from cutline.results.checking.new_data import SAMPLING_ROLES, NewData
 from cutline.results.checking.objective import against_record, growth_since, held_metrics
-from cutline.wording import listing
+from cutline.results.checking.windows import IN_WINDOWS, OverTime
+from cutline.results.time.timeline import Timeline
+from cutline.wording import listing, quote
 
 FLAG_RATE_LEEWAY = 0.1
 COMPARED = ("precision", "recall", "specificity", "f1", "flag_rate", "alerts_per_day")
@@ -30,7 +32,7 @@ COMPARED = ("precision", "recall", "specificity", "f1", "flag_rate", "alerts_per
 
 @dataclass(frozen=True)
 class Check(Result):
-    """`status` is "broken" if any constraint is, "holds" if all do, and otherwise "inconclusive"."""
+    """`status` is "broken" if any constraint is, overall or in a window; "holds" if all do; else "inconclusive"."""
 
     status: str
     constraints: tuple[Verdict, ...]  # a constraint that needs the missing labels has the status "unchecked"
@@ -44,9 +46,18 @@ class Check(Result):
     notes: tuple[Notice, ...]
     warnings: tuple[Notice, ...]
     parts: dict[str, Check] = field(default_factory=dict)  # for a band, or a threshold for each group or label
+    windows: Timeline | None = None  # with `time`
+
+    def to_dict(self) -> dict[str, Any]:
+        told = Result.to_dict(replace(self, windows=None, parts={}))
+        told["parts"] = {name: part.to_dict() for name, part in self.parts.items()}
+        return told if self.windows is None else told | self.windows.to_dict()
 
     def __repr__(self) -> str:
         lines = [f"  {v.constraint}: {v.status} ({v.metric} {v.value:.4g})" for v in self.constraints]
+        if self.windows and (first := self.windows.first_broken):
+            part = "" if self.windows.part is None else f", for {quote(self.windows.part)}"
+            lines.append(f"  The first window that is broken starts at {first.name}{part}.")
         return "\n".join([f"Check({self.status})", *lines, *(f"  {line}" for line in self.notes + self.warnings)])
 
 
@@ -59,11 +70,16 @@ def judged(decision: Decision, new: NewData, where: str | Sequence[str] | None, 
     held = [] if constraints else held_metrics(record, new.priced is not None)
     if not labelled and not any(c.metric.name in NEED_NO_LABELS for c in constraints):
         constraints += _usual_flag_rate(record, new)
-    tests = (len(held) + len(constraints)) * parts
+    over_time = OverTime(new, record, constraints, bool(held)) if model.origin.period else None
+    # Any one false alarm breaks a check, so the whole leaves half of that chance to the windows.
+    tests = (len(held) + len(constraints)) * parts * (2 if over_time else 1)
     verdicts = [_held_verdict(new, name, tests, record) for name in held]
     verdicts += [_verdict(new, constraint, tests, decision) for constraint in constraints]
     verdicts = [_minding_silence(verdict, new, tests, record) for verdict in verdicts]
-    statuses = {verdict.status for verdict in verdicts}
+    if over_time and model.origin.awaited:
+        verdicts = [over_time.on_arrived_labels(verdict, ALPHA / tests) for verdict in verdicts]
+    windows = over_time.timeline(IN_WINDOWS / parts, lambda: _usual_flag_rate(record, new)) if over_time else None
+    statuses = {verdict.status for verdict in verdicts} | ({"broken"} if windows and windows.first_broken else set())
     present = set(map(group_key, model.store.group_names))
     if absent := [name for name in record.data.groups or () if group_key(name) not in present]:
         statuses.add("inconclusive")
@@ -87,8 +103,11 @@ def judged(decision: Decision, new: NewData, where: str | Sequence[str] | None, 
     applied |= {"prevalence": model.given.prevalence, "volume": model.given.volume}
     rule = {"score": origin.score, "positive": origin.positive, **decision.to_dict()["rule"]}
     old, now = _side_by_side(decision, new, [verdict.metric for verdict in verdicts])
+    now = over_time.arrived_figures(now) if over_time and origin.awaited else now
     said = tuple(new.notes), tuple(new.warnings)
-    return Check(status, tuple(verdicts), rule, old, now, labelled, same_data, same_counts, applied, *said)
+    return Check(
+        status, tuple(verdicts), rule, old, now, labelled, same_data, same_counts, applied, *said, windows=windows
+    )
 
 
 def _usual_flag_rate(record: Record, new: NewData) -> tuple[Constraint, ...]:

@@ -32,6 +32,9 @@ class Amounts:
             raise NotHeld
         return self.columns[column]
 
+    def times(self, column: Any, zone: str | None) -> NoReturn:
+        raise NotHeld
+
     def details(self, positions: Array) -> NoReturn:
         raise NotHeld
 

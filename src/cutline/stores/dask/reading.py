@@ -10,12 +10,13 @@ import numpy as np
 from cutline.data.checks import Findings, sift
 from cutline.data.rows import Origin, Rows
 from cutline.data.schema import Schema
+from cutline.data.time.periods import Period
 from cutline.data.units import Census
 from cutline.engine.axis import Array, Axis
 from cutline.engine.sorting import measure_columns, sort_rows
 from cutline.io.finding.confidences import Spreads, Suspects, tally
 from cutline.io.others import Others
-from cutline.io.reading import as_rows, load_columns
+from cutline.io.reading import among_unlabelled, as_rows, load_columns
 from cutline.io.tables.frames import Arrays
 from cutline.stores.dask.pieces import Piece
 from cutline.stores.dask.shuffle import collapse_ties, sample_keys
@@ -35,6 +36,8 @@ class Orders:
     amounts: Mapping[str, str] = field(default_factory=dict)
     suspects: Suspects | None = None  # on the first reading only
     units: tuple[str | None, Census] | None = None  # their column
+    period: Period | None = None
+    everyone: bool = False  # keep the rows that lack only a label
 
     @property
     def group_names(self) -> tuple[Any, ...]:
@@ -72,9 +75,13 @@ class Partition(Arrays):
 def read_piece(orders: Orders, number: int, piece: Any) -> tuple[Rows, Findings, list[Any], Spreads]:
     schema = orders.schema
     table = piece.open() if isinstance(piece, Piece) else Partition(piece, number, schema.markers)
-    sifted = sift(load_columns(table, schema), schema)
+    sifted = labelled = sift(load_columns(table, schema), schema)
+    if orders.everyone and labelled.with_unlabelled:
+        sifted = labelled.with_unlabelled()._replace(findings=labelled.findings)
     others = Others(table, sifted.findings.total, sifted.kept, schema.markers)
-    rows = as_rows(sifted, Origin(schema), others, orders.group_names)
+    rows = as_rows(sifted, Origin(schema, period=orders.period), others, orders.group_names)
+    if sifted is not labelled:
+        rows = among_unlabelled(rows, sifted, labelled)
     if orders.units is not None:
         rows.units = orders.units[1].codes(sifted.ids[orders.units[0]])
     if orders.score_type is not None:

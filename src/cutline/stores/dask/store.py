@@ -15,7 +15,7 @@ import numpy as np
 from cutline.data.checks import combine, conclude
 from cutline.data.groups import name_groups
 from cutline.data.rows import Origin, Rows
-from cutline.data.schema import Request, Schema
+from cutline.data.schema import Awaiting, Request, Schema
 from cutline.engine.axis import Array, Axis
 from cutline.engine.blocks import Block
 from cutline.engine.ranking import Job
@@ -31,6 +31,7 @@ from cutline.stores.dask.grouping import Grouped, Groups, NotHeld
 from cutline.stores.dask.reading import Digest, Orders, Run, group_values_of, map_piece, sort_piece
 from cutline.stores.dask.spill import Local, SpillFile, loaded
 from cutline.stores.dask.workers import call, find_workers
+from cutline.stores.timed import Timed, timed_by
 from cutline.threads import run_all
 
 Result = TypeVar("Result")
@@ -77,7 +78,7 @@ def _start(feed: Feed, schema: Schema, found: list[str]) -> DaskStore:
     runs = Runs(feed, orders)
     findings = combine(digest.findings for digest in runs.digests)
     if 0 < findings.unlabelled < findings.total:
-        orders = replace(orders, schema=schema.recast(Request))
+        orders = replace(orders, schema=schema.recast(Awaiting))
         runs = Runs(feed, orders)
         findings = combine(digest.findings for digest in runs.digests)
     conclude(findings, orders.schema, origin)
@@ -88,7 +89,7 @@ def _start(feed: Feed, schema: Schema, found: list[str]) -> DaskStore:
     names, warnings = name_groups(runs.group_values() if schema.name_of("by") else ())
     origin.warnings += warnings
     groups = Local(names) if feed.workers.is_embedded else names
-    orders = replace(orders, score_type=np.result_type(*types), groups=groups, suspects=None)
+    orders = replace(orders, score_type=np.result_type(*types), groups=groups, suspects=None, period=origin.period)
     if units := origin.units:
         orders = replace(orders, units=(units.column, findings.censuses[units.column].for_codes()))
     if not (units and units.doubt):
@@ -163,9 +164,22 @@ class DaskStore:
             with suppress(NotHeld):
                 yield from self._grouped.map_rows(self._orders.group, function)
                 return
+        yield from self._map_pieces(self._orders, function)
+
+    def timed(self, column: Any, zone: str | None) -> Timed:
+        orders, origin = self._orders, self.origin
+        if column is not None:
+            _require_name(column, "time")
+            column = find_column(self._feed.table, column, "time")
+            orders = replace(orders, amounts={"time": column})  # so that a frame's pieces bring it along
+        labelled, everyone = (partial(self._map_pieces, replace(orders, everyone=each)) for each in (False, True))
+        rows = labelled, everyone if origin.dropped_missing or origin.awaited else None
+        return Timed(origin.period, *rows) if origin.period and column is None else timed_by(column, zone, *rows)
+
+    def _map_pieces(self, orders: Orders, function: Callable[[Rows], Result]) -> Iterator[Result]:
         # With units or many groups a result is long, so only a few may wait at a time.
         size = self._workers.threads if len(self.group_names) > MANY_GROUPS or self.origin.units else None
-        for futures in self._feed.map_in_turn(partial(map_piece, self._orders, function), self._orders, size):
+        for futures in self._feed.map_in_turn(partial(map_piece, orders, function), orders, size):
             for results in self._workers.gather(futures, "Reading"):
                 yield from results
 

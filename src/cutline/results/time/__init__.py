@@ -1,0 +1,1 @@
+"""One threshold, window by window."""

@@ -1,0 +1,153 @@
+"""Judge a threshold in every window, with one rate of false alarms for all of them together."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cutline.data.time.calendars import Calendar
+from cutline.engine.axis import Array
+from cutline.errors import InputError
+from cutline.inference.choosing.verdicts import ALPHA, Verdict
+from cutline.inference.intervals.rates import WITHIN_A_CLASS, Interval
+from cutline.inference.windows import WindowMatrices
+from cutline.policy.constraints import Constraint
+from cutline.policy.costs import MONEY
+from cutline.policy.population import NEED_NO_LABELS
+from cutline.results.point import Point
+from cutline.results.time import notes
+from cutline.results.time.standards import Recorded, Standard, weigh
+from cutline.results.time.timeline import Capacity, Line, Timeline, Window, first_to_break, intervals_of
+
+SHOWN = ("precision", "recall", "flag_rate", "alerts")
+
+
+class Test(NamedTuple):
+    standard: Standard
+    only_if_late: bool = False
+    least_flag_rate: float = 0.0  # a window that flags nothing, and so has no value, is broken if surely below it
+
+
+def measure(point: Point, column: Any = None, every: str | None = None, zone: str | None = None) -> WindowMatrices:
+    """With no `column`, the times are those that were read with the data."""
+    model, schema = point.model, point.model.origin.schema
+    if column is None and model.origin.period is None:
+        raise InputError("option_needed", "Give each row's `time`, as a column's name or an array.")
+    if column is not None and zone is None and isinstance(column, str) and column == schema.name_of("time"):
+        column = None
+    if column is None and zone is not None:
+        raise InputError("conflicting_options", "These times are already read. Give `time_zone` along with `time`.")
+    timed = model.store.timed(column, zone)
+    return WindowMatrices(model, timed, point.threshold, Calendar.of(timed.period, every or schema.every))
+
+
+def over_time(
+    point: Point, column: Any = None, every: str | None = None, zone: str | None = None, alpha: float = ALPHA
+) -> Timeline:
+    """A point's windows, judged by its own constraints."""
+    tests = [Test(each) for each in point.choice.where if suits_a_window(each, point.choice.every_group)]
+    name = point.model.origin.schema.name_of("time") if column is None else column if isinstance(column, str) else None
+    return judge_windows(point, measure(point, column, every, zone), tests, alpha, name)
+
+
+def parts_over_time(points: Mapping[Any, Point]) -> list[Timeline]:
+    """The cuts of one rule, which share the chance of a false alarm. There are none if no `time` was read."""
+    timed = {name: point for name, point in points.items() if point.model.origin.period}
+    return first_to_break({name: over_time(point, alpha=ALPHA / len(timed)) for name, point in timed.items()})
+
+
+def suits_a_window(constraint: Constraint, in_every_group: bool) -> bool:
+    """A count is of the whole period. Of the limits in every group, only one on a share binds all groups together."""
+    metric = constraint.metric
+    if metric.is_count or metric.name in MONEY:
+        return False
+    return not in_every_group or (metric.proportion is not None and not metric.per_day)
+
+
+def judge_windows(
+    point: Point, matrices: WindowMatrices, tests: Sequence[Test], alpha: float, column: str | None
+) -> Timeline:
+    """If every standard is met in every window, the chance that any is called broken is at most `alpha`."""
+    trials = [_tried_in(matrices, test) for test in tests]
+    each = alpha / max(sum(int(tried.sum()) for tried in trials), 1)
+    verdicts = [verdicts_of(matrices, test, each) for test in tests]
+    names = list(dict.fromkeys([*(test.standard.metric.name for test in tests), *SHOWN]))
+    calendar, standards = matrices.calendar, [test.standard for test in tests]
+    lines = [
+        Line(s.metric.name, s.value, "recorded" if isinstance(s, Recorded) else "floor" if s.is_floor else "ceiling")
+        for s in standards
+    ]
+    limits = [s for s in standards if isinstance(s, Constraint) and s.metric.per_day and not s.is_floor]
+    return Timeline(
+        _windows(matrices, names, verdicts),
+        column,
+        str(calendar.every),
+        calendar.period.reading.zone,
+        calendar.period.reading.form,
+        tuple(lines),
+        _capacity(matrices.days, min(limits, key=lambda limit: limit.value)) if limits else None,
+        tuple(notes.about(point, matrices)),
+        matrices,
+    )
+
+
+def _tried_in(matrices: WindowMatrices, test: Test) -> Array:
+    rows = matrices.rows if test.standard.metric.name in NEED_NO_LABELS or test.least_flag_rate else matrices.labels
+    return rows.any(axis=0) & (matrices.is_late | (not test.only_if_late))
+
+
+def verdicts_of(matrices: WindowMatrices, test: Test, alpha: float) -> list[Verdict | None]:
+    """For each window that the test applies to. It is broken by chance at most `alpha` of the time."""
+    standard, name = test.standard, test.standard.metric.name
+    values, low, high, broken, holds = weigh(standard, matrices, alpha)
+    if test.least_flag_rate and name not in WITHIN_A_CLASS:
+        is_silent = np.isnan(values) & (matrices.rows[0] == 0)
+        broken |= is_silent & (matrices.bounds("flag_rate", alpha).high < test.least_flag_rate)
+    unsettled = np.where(
+        matrices.knows(name), np.where(holds & matrices.provable, "holds", "inconclusive"), "unchecked"
+    )
+    statuses = np.where(broken & _tried_in(matrices, test), "broken", unsettled)
+    applies = matrices.rows.any(axis=0) & (matrices.is_late | (not test.only_if_late))
+    text, then = str(standard), standard.value if isinstance(standard, Recorded) else None
+    rows = zip(applies.tolist(), statuses.tolist(), values.tolist(), low.tolist(), high.tolist(), strict=True)
+    return [Verdict(text, name, row[1], row[2], row[3], row[4], None, then) if row[0] else None for row in rows]
+
+
+def _windows(matrices: WindowMatrices, names: list[str], verdicts: list[list[Verdict | None]]) -> tuple[Window, ...]:
+    calendar, windows = matrices.calendar, []
+    values = {name: (matrices.alerts if name == "alerts" else matrices.metric(name)).tolist() for name in names}
+    ends = {name: intervals_of(matrices, name) for name in names}
+    moments, late, partial = calendar.moments(), matrices.is_late.tolist(), calendar.is_partial.tolist()
+    rows, labels = matrices.rows.sum(axis=0).tolist(), matrices.labels.sum(axis=0).tolist()
+    cells = list(zip(*(cell.tolist() for cell in matrices.counts), strict=True))
+    for at, name in enumerate(calendar.names()):
+        own = tuple(verdict for each in verdicts if (verdict := each[at]))
+        metrics = {metric: each[at] for metric, each in values.items()}
+        intervals: dict[str, Interval] = {metric: each.at(at) for metric, each in ends.items()}
+        about = name, moments[at], moments[at + 1], partial[at], late[at], rows[at], labels[at]
+        tp, fp, fn, tn = cells[at]
+        precision, recall, flag_rate, alerts = (metrics[metric] for metric in SHOWN)
+        status = _status(own) if rows[at] else "empty"
+        windows.append(
+            Window(*about, tp, fp, fn, tn, precision, recall, flag_rate, alerts, metrics, intervals, status, own)
+        )
+    return tuple(windows)
+
+
+def _status(verdicts: Sequence[Verdict]) -> str:
+    statuses = {verdict.status for verdict in verdicts}
+    if "broken" in statuses:
+        return "broken"
+    return "unchecked" if statuses <= {"unchecked"} else "holds" if statuses == {"holds"} else "inconclusive"
+
+
+def _capacity(days: WindowMatrices, limit: Constraint) -> Capacity:
+    has_rows, alerts = days.rows.any(axis=0), days.alerts
+    least = alerts if days.counts_alerts else days.alert_bounds(ALPHA)[0]
+    exceeded, surely = (int((~limit.is_met(each) & has_rows).sum()) for each in (alerts, least))
+    busiest = days.calendar.names()[at := int(alerts.argmax())]
+    return Capacity(
+        limit.value, int(has_rows.sum()), exceeded, surely, busiest, float(alerts[at]), not days.counts_alerts
+    )

@@ -1,0 +1,37 @@
+import dask.dataframe
+import numpy as np
+import polars as pl
+import pytest
+
+import cutline
+
+
+@pytest.fixture(scope="module")
+def log(frame):
+    """In order of time, so that some pieces cannot tell day from month, and the last have no labels."""
+    minutes = np.linspace(0, 20 * 1440 - 1, len(frame)).astype(int)
+    at = pl.Series((np.datetime64("2025-03-01T00:00") + minutes).astype("datetime64[ms]"))
+    late = pl.when(pl.Series(minutes < 14 * 1440)).then("label")
+    return frame.with_columns(at=at.dt.strftime("%m/%d/%Y %H:%M"), late=late, person=pl.int_range(pl.len()) % 400)
+
+
+def figures(windows):
+    return np.array([[w.rows, w.labelled, w.tp, w.fp, w.alerts, w.recall, w.intervals["recall"].low] for w in windows])
+
+
+def test_windows_are_the_same_out_of_core(log, scale, tmp_path):
+    log.write_csv(path := tmp_path / "log.csv")
+    here = cutline.evaluate("label", "score", data=log, unit="person").at(0.6, where="recall >= 0.7")
+    there = cutline.evaluate("label", "score", data=path, unit="person", **scale).at(0.6)
+    assert figures(there.over_time("at", "day")) == pytest.approx(figures(here.over_time("at", "day")))
+    options = {"label": "late", "time": "at", "every": "day"}
+    near, far = cutline.check(here, log, **options), cutline.check(here, path, **options, **scale)
+    assert figures(far.windows) == pytest.approx(figures(near.windows), nan_ok=True) and len(far.windows) == 20
+    assert far.status == near.status and sum(window.is_late for window in far.windows) == 6
+
+
+def test_a_group_of_a_dask_frame(log):
+    options = {"by": "zone", "group": "south", "weights": "w", "drop_missing": True}
+    frames = log, dask.dataframe.from_pandas(log.to_pandas(), npartitions=4)
+    near, far = (cutline.evaluate("late", "score", data=f, **options).at(0.6).over_time("at", "week") for f in frames)
+    assert figures(far)[:, :6] == pytest.approx(figures(near)[:, :6], nan_ok=True)
