@@ -25,7 +25,7 @@ def _band(rule: BandRule, origin: Origin) -> dict[str, str]:
     routes = {"flag": rule.flag, "review": rule.clear, "clear": scored}
     tests = "".join(f"    {condition(cut, origin, PYTHON)},\n" for cut in routes.values())
     cases = "".join(f"  WHEN {condition(cut, origin, SQL)} THEN '{route}'\n" for route, cut in routes.items())
-    python = f'import numpy as np\n\ntests = [\n{tests}]\nroute = np.select(tests, {list(routes)}, "")'
+    python = f'import numpy as np\n\ntests = [\n{tests}]\nroute = np.select(np.array(tests, bool), {list(routes)}, "")'
     return {"python": python, "sql": f"CASE\n{cases}END"}
 
 
@@ -45,7 +45,7 @@ def _groups(each: Each, origin: Origin) -> dict[str, str]:
         f"names = np.asarray({PYTHON.column(origin.schema.name_of('by'), 'by')})",
         "flagged = np.zeros(len(names), bool)",
         "for name in set(names.tolist()):",
-        f"    flagged |= (names == name) & np.equal({test}(), True)",
+        f"    flagged |= (names == name) & np.asarray({test}(), bool)",
     ]
     return {"python": "\n".join(python), "sql": "\n  ".join(["CASE", *cases]) + "\nEND"}
 
