@@ -26,7 +26,7 @@ CASES = (
     "partly labelled",
 )
 LIMITS = ("recall", "precision", "mcc", "alerts_per_day", "the record")
-SIZES = ((8, 30), (8, 300), (100, 30))  # windows, and positives in each
+SIZES = ((8, 200), (60, 30))  # windows, and positives in each
 
 
 def rows(random, case, windows, positives, drop=0.0):
@@ -79,7 +79,7 @@ def broken(case, limit, windows, positives, repeats, drop=0.0):
     return count / repeats
 
 
-def report_alarms(repeats=400):
+def report_alarms(repeats=200):
     print("| Rows |", " | ".join(f"{windows} windows of {positives}" for windows, positives in SIZES), "|")
     for case in CASES:
         shares = [[broken(case, limit, *size, repeats) for limit in LIMITS] for size in SIZES]

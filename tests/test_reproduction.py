@@ -59,6 +59,9 @@ def random_case(seed):
     if "rivals" not in options and "predicted" not in options and chance():
         has_label = pl.Series(random.random(rows) < np.where(score > 0.5, 0.9, 0.5))
         frame, options["partly_labelled"] = frame.with_columns(pl.when(has_label).then("kind")), True
+    if chance():
+        frame = frame.with_columns(when=1_740_000_000 + random.integers(0, 10**6, rows))
+        options |= {"time": "when", "every": "2d", **({"time_zone": "Asia/Tokyo"} if chance(0.5) else {})}
     return frame, options
 
 

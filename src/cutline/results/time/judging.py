@@ -34,7 +34,7 @@ def measure(point: Point, column: Any = None, every: str | None = None, zone: st
     """With no `column`, the times are those that were read with the data."""
     model, schema = point.model, point.model.origin.schema
     if column is None and model.origin.period is None:
-        raise InputError("option_needed", "Give each row's `time`, as a column's name or an array.")
+        raise InputError("option_needed", "There are no times. Give a column's name or an array as `time`.")
     if column is not None and zone is None and isinstance(column, str) and column == schema.name_of("time"):
         column = None
     if column is None and zone is not None:
