@@ -65,6 +65,7 @@ def test_it_is_refused_in_any_frame_and_as_a_rival(frame):
     [
         ({"y": Y, "prob": P, "pred": P > 0.9}, {}),
         ({"y": Y, "prob": P, "pred": OTHER}, {}),
+        ({"y": Y, "prob": 0.1 + P / 2, "pred": P.round(1), "predictions": [[p] for p in P]}, {}),
         ({"y": Y, "confidence": P, "pred": OTHER}, {}),
         ({"y": Y[:30], "confidence": P[:30], "pred": OTHER[:30]}, {}),
         ({"y": Y, "prob": 0.4 + P / 5, "pred": OTHER}, {}),

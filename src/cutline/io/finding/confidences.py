@@ -5,7 +5,9 @@ all the rows then decide, since a file may be sorted or its positives rare. Runs
 """
 
 import math
+import re
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import reduce
 from typing import Any, NamedTuple
 
@@ -36,6 +38,7 @@ from cutline.wording import quote, subject
 LEAST = 0.01  # no confidence is lower, with up to 100 classes
 CLEARLY = 2.5  # standard errors
 AGREEMENT = 0.5  # how much likelier a row is to be positive when that is predicted
+FRACTION = re.compile(r"\d[.,]\d")
 LABEL = "\0label"
 
 
@@ -85,19 +88,16 @@ def find_suspects(table: Table, schema: Schema, scores: NDArray[Any] | None = No
     if low < (0 if is_called_so else LEAST):
         return None
     free = [column for column in table.columns if column not in (name, schema.name_of("label"), *schema.rivals)]
-    if low < 1 / 3 and not any(_is_called_prediction(Profile(column, [], ())) for column in free):
-        return Suspects()
+    if low < 1 / 3:  # as honest scores often are, so a wide table is not read for it
+        return Suspects(tuple(column for column in free if _is_called_prediction(Profile(column, [], ()))))
     profiles = profiles or profiles_of(table)
     classes = profiles[label].labels if (label := schema.name_of("label")) else {}
     predictions, others = [], []
     for column in map(profiles.__getitem__, free):
-        is_nested = column.is_packed or all(cell.startswith(("[", "{")) for cell in column.spellings)
-        if is_nested or not (column.labels or column.named(PREDICTION_WORDS)):
-            continue
         is_text = not column.is_numeric and not column.labels.keys() <= {"0", "1", "yes", "no"}
         if _is_called_prediction(column) or (is_text and column.labels.keys() <= classes.keys()):
-            predictions += [column.name] * (column.is_whole_numbers or not column.is_numeric)
-        elif len(column.labels) == 2 and low >= 1 / 3:
+            predictions.append(column.name)
+        elif len(column.labels) == 2:
             others.append(column.name)
     return Suspects(tuple(predictions), tuple(others), max(len(classes), 2))
 
@@ -122,12 +122,15 @@ def tally(table: Table, suspects: Suspects, sifted: Sifted, model: int = 0) -> S
     loaded = table.load(dict.fromkeys(names, "predicted")) if names else {}
     columns = {LABEL: Categories(sifted.is_positive, ["0", "1"])}
     for name in names:
-        codes, values = as_categories(loaded[name], "predicted")
-        if len(codes) == sifted.findings.total and len(values) <= 10 / LEAST:
-            columns[name] = Categories(keep(codes, sifted.kept), values)
+        with suppress(InputError):  # lists and records hold no classes
+            if _holds_classes(loaded[name]) and len(loaded[name]) == sifted.findings.total:
+                codes, values = as_categories(loaded[name], "predicted")
+                columns[name] = Categories(keep(codes, sifted.kept), values)
     scores, positive = sifted.scores[model].astype(np.float64, copy=False), sifted.is_positive
     parts = []
     for name, (codes, values) in columns.items():
+        if len(values) > SAMPLE_ROWS:
+            continue
         codes, low, high = codes.astype(np.intp), np.full(len(values), math.inf), np.full(len(values), -math.inf)
         np.minimum.at(low, codes, scores)
         np.maximum.at(high, codes, scores)
@@ -138,6 +141,12 @@ def tally(table: Table, suspects: Suspects, sifted: Sifted, model: int = 0) -> S
             if spread.rows and (key := identity(spelling(value))) not in MISSING_WORDS and key not in table.markers:
                 parts.append({name: {key: spread}})
     return merged(parts)
+
+
+def _holds_classes(column: Any) -> bool:
+    """A column called "prediction" may as well hold another score."""
+    first = [spelling(value) for value in as_categories(column[:SAMPLE_ROWS], "predicted").values]
+    return len(first) <= 2 / LEAST and not any(FRACTION.search(text) for text in first)
 
 
 def merged(parts: Iterable[Spreads]) -> Spreads:
