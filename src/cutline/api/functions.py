@@ -105,6 +105,7 @@ def rows_to_label(
     drop_missing: bool = False,
     missing: Sequence[str] = (),
     sheet: str | int | None = None,
+    query: str | None = None,
     seed: int = 0,
 ) -> "pl.DataFrame":
     """Choose `budget` rows to label: many of the highest scores, and ever fewer of the rest.
@@ -118,7 +119,7 @@ def rows_to_label(
     """
     refuse_fork()
     reading = {"lower_is_positive": lower_is_positive, "drop_missing": drop_missing, "missing": missing, "sheet": sheet}
-    return labelling.plan(score, data, reading, budget, seed)[0]
+    return labelling.plan(score, data, reading | {"query": query}, budget, seed)[0]
 
 
 def check(

@@ -153,3 +153,8 @@ def test_no_result_holds_the_password(postgresql, tmp_path):
 
 def test_the_example(postgresql, run_example):
     assert run_example("postgresql://me@host/db", postgresql).rows == 3000
+
+
+def test_rows_to_label_come_with_their_other_columns(sqlite, scored):
+    plan = cutline.rows_to_label("score", data=sqlite, query="SELECT id, score FROM scored", budget=50)
+    assert plan["score"].to_list() == scored["score"][plan["id"]].to_list() and plan["id"].n_unique() == 50
