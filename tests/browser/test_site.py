@@ -3,6 +3,7 @@ or use an int64 array where wasm32 wants an intp."""
 
 import base64
 import csv
+import gzip
 import hashlib
 import json
 import re
@@ -168,7 +169,8 @@ def test_the_page_and_its_lessons_work_before_python_and_honour_a_control_after(
     assert shown(tab, "threshold") > 0.6
     assert_counts(tab, *cutline.simulate())
 
-    expect(tab.locator(".python")).to_contain_text("to count what you asked for")
+    expect(tab.locator(".python")).to_contain_text("Waiting for Python")
+    expect(tab.locator(".card.numbers")).to_have_css("opacity", "1")
     for lesson in LESSONS.values():
         begin(tab, lesson["title"])
         expect(tab.locator(".notice.lesson")).to_contain_text(lesson["title"])
@@ -178,10 +180,12 @@ def test_the_page_and_its_lessons_work_before_python_and_honour_a_control_after(
 
     tab.get_by_role("button", name="Regenerate").click()
     tab.get_by_label("Quality").fill("0.9")
+    expect(tab.locator(".card.numbers")).to_have_css("opacity", "0.35")
     host.gate.set()
     python_is(tab, "ready")
     settle(tab)
     assert_counts(tab, *cutline.simulate(0.9, 0.2, 100, seed=1))
+    expect(tab.locator(".card.numbers")).to_have_css("opacity", "1")
     expect(tab.get_by_role("progressbar")).to_have_count(0)
     expect(tab.get_by_role("alert")).to_have_count(0)
     assert host.sent < 15_000_000 and all(path.startswith(FOLDER) for path in host.asked)
@@ -229,6 +233,15 @@ def test_a_failed_load_says_so_and_a_reload_replaces_damaged_files(host, visit):
     with tab.expect_navigation():
         tab.get_by_role("button", name="Reload").click()
     expect(tab.locator(".cutline")).to_have_attribute("data-python", re.compile("starting|ready"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("start", [b"\0asm", b"var ", b"PK"], ids=["interpreter", "worker", "libraries"])
+def test_python_that_arrives_but_cannot_start_says_so(host, visit, start):
+    host.spoil = lambda content: gzip.compress(b"?") if gzip.decompress(content).startswith(start) else content
+    tab = visit(host.url, ready=lambda tab: tab.wait_for_selector(".handle"))
+    python_is(tab, "failed")
+    expect(tab.get_by_role("alert")).to_contain_text("This browser could not run it")
 
 
 def test_files_are_named_after_their_content_and_come_with_their_licences(site):

@@ -9,8 +9,8 @@ export interface Loading {
   stage: "downloading" | "starting" | "ready" | "failed";
   arrived: number;
   total: number;
-  /** How many questions wait for Python. */
-  awaited: number;
+  /** The parameters of each question that waits for Python. */
+  awaited: Set<{ scene?: boolean }>;
   reason?: string;
 }
 
@@ -55,7 +55,7 @@ class Python {
     private readonly show: (state: Loading) => void,
   ) {
     const total = sum(Object.values(runtime), ({ bytes }) => bytes);
-    this.state = { stage: "downloading", arrived: 0, total, awaited: 0 };
+    this.state = { stage: "downloading", arrived: 0, total, awaited: new Set() };
   }
 
   load(): Promise<Ask> {
@@ -67,7 +67,8 @@ class Python {
   async ask(view: string, parameters: object, outdated?: AbortSignal): Promise<string> {
     const signals = [this.failure.signal, ...(outdated && this.state.stage !== "ready" ? [outdated] : [])];
     const over = new AbortController();
-    this.update({ awaited: this.state.awaited + 1 });
+    this.state.awaited.add(parameters);
+    this.update({});
     return new Promise<string>((resolve, reject) => {
       for (const signal of signals) {
         signal.throwIfAborted();
@@ -78,7 +79,8 @@ class Python {
       });
     }).finally(() => {
       over.abort();
-      this.update({ awaited: this.state.awaited - 1 });
+      this.state.awaited.delete(parameters);
+      this.update({});
     });
   }
 

@@ -18,8 +18,9 @@ function status({ stage, arrived, total, awaited, reason }: Loading) {
     stage === "downloading"
       ? html`<progress aria-label="Downloading Python" max=${total} value=${arrived}></progress>`
       : html`<progress aria-label="Starting Python"></progress>`;
-  return html`<div class="loading">
-    <span role="status">${stage === "downloading" ? "Loading" : "Starting"} Python${awaited ? ", to count what you asked for" : ""}</span>
+  const isAhead = [...awaited].some(({ scene }) => scene);
+  return html`<div class="loading ${isAhead ? "ahead" : ""}">
+    <span role="status">${stage === "starting" ? "Starting" : awaited.size ? "Waiting for" : "Loading"} Python</span>
     <small>${stage === "downloading" ? `${megabytes(arrived)} of ${megabytes(total)} MB` : null}</small>
     ${progress}
   </div>`;

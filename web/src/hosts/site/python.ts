@@ -7,7 +7,7 @@ import type { PyodideAPI } from "pyodide";
 import type { PyBuffer } from "pyodide/ffi";
 
 /** The functions of `inference/special.py`, with their arguments in SciPy's order. */
-const SPECIAL: Record<string, (...values: number[]) => number> = {
+export const SPECIAL: Record<string, (...values: number[]) => number> = {
   betainc: (a, b, x) => betainc(x, a, b),
   betaincinv: (a, b, chance) => betaincinv(chance, a, b),
   stdtr: (freedom, t) => studentChance(t, freedom),
