@@ -40,6 +40,10 @@ class _Handler(SimpleHTTPRequestHandler):
         self.server.asked.append(path)
         return super().translate_path(path.removeprefix(FOLDER) if path.startswith(FOLDER) else "/elsewhere")
 
+    def send_header(self, name, value):
+        if name != "Content-Length" or not self.server.spoil:
+            super().send_header(name, value)
+
     def copyfile(self, source, target):
         content = source.read()
         if self.path in self.server.runtime:
