@@ -13,8 +13,20 @@ class Result:
     def to_dict(self) -> dict[str, Any]:
         return dataclasses.asdict(self)  # type: ignore[call-overload]
 
+    def __repr__(self) -> str:
+        shown = ((each.name, getattr(self, each.name)) for each in dataclasses.fields(self) if each.repr)  # type: ignore[arg-type]
+        return f"{type(self).__name__}({', '.join(f'{name}={_brief(v)}' for name, v in shown if v is not None)})"
+
     def _repr_html_(self) -> str:
         return _html(self.to_dict())
+
+
+def _brief(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return f"{{{', '.join(f'{key!r}: {_brief(item)}' for key, item in value.items())}}}"
+    if isinstance(value, tuple):
+        return f"({', '.join(map(_brief, value))})"
+    return f"{value:.6g}" if isinstance(value, float) else repr(value)
 
 
 def _html(value: Any) -> str:

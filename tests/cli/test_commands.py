@@ -203,3 +203,9 @@ def test_compare_takes_three_scores_and_writes_their_table(run):
     assert pl.read_csv("table.csv")["ppv"].to_list() == [ev.best("f1").ppv for ev in models]
     assert "old minus new" in run(f"{line} -o table.md").out and "old minus new" in Path("table.md").read_text("utf-8")
     assert run(f"{line} -o wide.csv").status == run(f"{line} --match recall").status == 2
+
+
+def test_help_leads_with_the_few_options_that_most_people_need(run):
+    first = run("eval --help").out.partition("Most used:\n")[2].partition("\n\n")[0]
+    named = " ".join(line.split()[0] for line in first.splitlines() if line.startswith("  -"))
+    assert named == "--label --score --positive --threshold --best --where --guarantee --save --json"

@@ -17,6 +17,11 @@ from cutline.results.model import Model, open_model
 
 Callback = Callable[..., None]
 
+# Help leads with these and a command's own options.
+MOST_USED = {"--label", "--score", "--positive", "--threshold", "--best", "--where", "--guarantee", "--save"}
+RARELY_USED = {"--details", "--include-rows", "--port", "--no-browser", "--help"}
+FIRST_HEADINGS = ("Most used", "Choice", "Production", "More than one cut", "Evidence")
+
 
 class Flag(click.Option):
     """An option that help lists under a heading."""
@@ -28,13 +33,15 @@ class Flag(click.Option):
 
 class Command(click.Command):
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        sections: dict[str, list[tuple[str, str]]] = {"Options": []}
+        sections: dict[str, list[tuple[str, str]]] = {heading: [] for heading in FIRST_HEADINGS}
         for parameter in self.get_params(ctx):
             if isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx)):
-                sections.setdefault(getattr(parameter, "section", "Options"), []).append(record)
+                heading = "Most used" if MOST_USED & {*parameter.opts} else getattr(parameter, "section", "Most used")
+                sections.setdefault("Other" if RARELY_USED & {*parameter.opts} else heading, []).append(record)
         for heading, records in sections.items():
-            with formatter.section(heading):
-                formatter.write_dl(records)
+            if records:
+                with formatter.section(heading):
+                    formatter.write_dl(records)
 
 
 def with_options(argument: str, rows: Sequence[Option]) -> Callable[[Callback], Callback]:
@@ -83,13 +90,13 @@ CHOICE = [
     _choice("cost_fn", "text", "X", "What a missed positive costs."),
     _choice("cost_tp", "text", "X", "What a correct flag costs."),
     _choice("where", "texts", "CONSTRAINT", 'Such as "precision>=0.9", in quotes. Repeat it for more.'),
-    _choice("guarantee", "number", "LEVEL", "Prove the constraints with this confidence."),
-    _choice("every_group", "switch", "", "Hold the constraints in each group."),
+    _choice("guarantee", "number", "LEVEL", "Prove the constraints with this confidence, as in 0.95."),
+    _choice("every_group", "switch", "", "One threshold that meets the constraints in each group of --by."),
 ]
 RULE = [
     _rule("flag", "texts", "CONSTRAINT", "For a review band: what flagged cases must meet, or a threshold."),
     _rule("clear", "texts", "CONSTRAINT", 'The same for cleared cases, such as "npv>=0.99".'),
-    _rule("each", "switch", "", "A threshold for each group, or for each pair of --label and --score."),
+    _rule("each", "switch", "", "A threshold for each group of --by, or each pair of --label and --score."),
     _rule("fallback", "text", "T", 'The threshold for a group with none of its own: a number, or "shared".'),
 ]
 EVIDENCE = [

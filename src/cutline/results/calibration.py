@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
@@ -24,7 +24,7 @@ MOST_BINS = 1000
 MOST_STEPS = 60
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Bin(Result):
     """The rows with start < score <= end. `low` and `high` are the 95% interval of `positive_rate`."""
 
@@ -37,7 +37,7 @@ class Bin(Result):
     high: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Calibration(Result):
     """How well scores match the rates that they claim. Perfect is slope 1, intercept 0 and ECE 0."""
 
@@ -46,7 +46,7 @@ class Calibration(Result):
     ece: float
     brier: float
     log_loss: float
-    bins: tuple[Bin, ...]  # the reliability diagram, without its empty bins
+    bins: tuple[Bin, ...] = field(repr=False)  # the reliability diagram, without its empty bins
 
 
 def not_a_probability(sample: Sample) -> str | None:

@@ -27,7 +27,7 @@ from cutline.results.point import Point
 from cutline.threads import run_all
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Comparison(Result):
     """DeLong's test. The difference is the first model's AUC minus the second's."""
 
@@ -38,7 +38,7 @@ class Comparison(Result):
     paired: bool
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Difference(Result):
     """The first operating point's value minus the second's, with McNemar's test."""
 
@@ -47,7 +47,7 @@ class Difference(Result):
     p_value: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Swaps(Result):
     """The rows that only one of two operating points flags."""
 
@@ -57,7 +57,7 @@ class Swaps(Result):
     negatives_only_second: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class PointComparison(Result):
     """Two operating points on the same rows."""
 

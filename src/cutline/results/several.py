@@ -20,7 +20,7 @@ from cutline.wording import quote
 ACCURACY_METRICS = ("sensitivity", "specificity", "ppv", "npv", "lr_positive", "lr_negative")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Pair(Result):
     """DeLong's test of the first model's AUC minus the second's. Only `adjusted_p_value` allows for the other pairs."""
 
@@ -33,7 +33,7 @@ class Pair(Result):
     paired: bool
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Comparisons(Result):
     """Every pair of several models, with Holm's correction."""
 

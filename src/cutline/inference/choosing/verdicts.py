@@ -13,7 +13,7 @@ from cutline.result import Result
 ALPHA = 0.05
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Verdict(Result):
     """One constraint at one threshold. When it must hold in every group, the figures are the deciding group's."""
 
