@@ -4,7 +4,7 @@ INSTALL := .venv/bin/python -m pip install --quiet --constraint constraints.txt
 PAGE := $(shell find web/src -type f) web/package-lock.json
 export PATH := $(BIN):$(PATH)
 
-.PHONY: run site test test-slow test-floors lint bench evidence browser other-browsers java postgres
+.PHONY: run site docs test test-slow test-floors lint bench evidence browser other-browsers java postgres
 
 run: .venv/installed
 	.venv/bin/cutline $(ARGS)
@@ -31,6 +31,9 @@ lint: .venv/dev
 	.venv/bin/mypy
 	.venv/bin/lint-imports
 	cd web && npm run check
+
+docs: .venv/dev
+	.venv/bin/python docs/tools/refresh.py
 
 bench: .venv/peers site browser
 	.venv/bin/python benchmarks/speed.py

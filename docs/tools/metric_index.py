@@ -1,13 +1,12 @@
-"""Write metrics.md from the table of metrics."""
+"""metrics.md, from the table of metrics."""
 
 import math
-from pathlib import Path
 
 from cutline.engine.metrics import ALIASES, NAMED_METRICS
 
 HEAD = """# Metrics
 
-This page is generated from the table of metrics by `docs/make_metrics.py`. Each name works in `best`, in
+`make docs` writes this page from the table of metrics. Each name works in `best`, in
 a constraint, in `p.metric` and in `p.interval`, as does any F-score such as `f2` or `f0.5`. The first name in each
 row is also an attribute of an operating point, but `eer` is one of an evaluation.
 
@@ -25,7 +24,3 @@ def page():
         cells = names, f"**{metric.title}.** {metric.meaning}", metric.formula, span, best, metric.undefined
         rows.append(f"| {' | '.join(cells)} |\n")
     return HEAD + "".join(rows)
-
-
-if __name__ == "__main__":
-    Path(__file__).with_name("metrics.md").write_text(page(), encoding="utf-8")
