@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,25 +39,34 @@ def group_key(value: Any) -> int | str:
     return text if (folded := text.casefold()) == text else folded
 
 
-def name_groups(values: Iterable[Any]) -> tuple[tuple[Any, ...], tuple[Notice, ...]]:
-    """One spelling of each, numbers by size and then the rest by their text, with a warning if any were joined."""
+class Naming(NamedTuple):
+    names: tuple[Any, ...]  # numbers by size, then the rest by their text
+    spellings: dict[Any, list[Any]]  # of each group that the data writes in other ways
+    warnings: tuple[Notice, ...] = ()
+
+
+def name_groups(values: Iterable[Any]) -> Naming:
+    """One name for each group, whatever order its spellings come in."""
     values = dict.fromkeys(values)
     if set(map(type, values)) == {int}:
-        return tuple(sorted(values)), ()
+        return Naming(tuple(sorted(values)), {})
     names: dict[int | str, Any] = {}
     spellings: dict[int | str, set[Any]] = {}
-    for name in map(group_name, values):
-        if (known := names.setdefault(key := group_key(name), name)) != name:
-            spellings.setdefault(key, {known}).add(name)
+    for value in values:
+        if (known := names.setdefault(key := group_key(value), value)) != value or group_name(value) != value:
+            spellings.setdefault(key, {known}).add(value)
+    joined = []
     for key, alike in spellings.items():
-        names[key] = max(alike, key=lambda name: (isinstance(name, Real), str(name)))
+        tidied = set(map(group_name, alike))
+        names[key] = max(tidied, key=lambda name: (isinstance(name, Real), str(name)))
+        joined += [sorted(map(str, tidied))] * (len(tidied) > 1)
     numbers = sorted(name for name in names.values() if type(name) is not str and isinstance(name, Real))
     texts = sorted((name for name in names.values() if type(name) is str or not isinstance(name, Real)), key=str)
-    if not spellings:
-        return (*numbers, *texts), ()
-    example = listing(sorted(spellings[min(spellings, key=str)], key=repr), 4)
-    sentence = f"Names that differ only in how they are written were joined in {counted(len(spellings), 'group')}"
-    return (*numbers, *texts), (Notice("groups_joined", f"{sentence}, such as {example}.", count=len(spellings)),)
+    naming = Naming((*numbers, *texts), {names[key]: sorted(alike, key=repr) for key, alike in spellings.items()})
+    if not joined:
+        return naming
+    sentence = f"Names that differ only in how they are written were joined in {counted(len(joined), 'group')}"
+    return naming._replace(warnings=(Notice("groups_joined", f"{sentence}, such as {listing(min(joined), 4)}."),))
 
 
 def number_groups(by: Categories, names: tuple[Any, ...]) -> NDArray[np.unsignedinteger[Any]]:

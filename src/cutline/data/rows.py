@@ -35,6 +35,7 @@ class Origin:
     paths: tuple[str, ...] = ()  # as they were given, if as a list
     arrays: tuple[str, ...] = ()  # the roles whose columns came as arrays
     nested: Mapping[str, tuple[str | int, ...]] = field(default_factory=dict)  # the steps to a column inside another
+    spellings: dict[Any, list[Any]] = field(default_factory=dict)  # of each group that the data writes in other ways
     labelled: bool = True
     predicted_classes: tuple[str | None, str | None] | None = None  # positive, negative: as `predicted` spells them
     units: Units | None = None

@@ -72,7 +72,7 @@ def read_models(request: Request) -> list[Rows]:
     whole = sifted
     if schema.partly_labelled and origin.labelled and sifted.kept is not None:
         whole = sift(loaded._replace(categories={k: v for k, v in loaded.categories.items() if k != "label"}), schema)
-    names, warnings = name_groups(whole.keys["by"].values) if "by" in whole.keys else ((), ())
+    names, origin.spellings, warnings = name_groups(whole.keys["by"].values) if "by" in whole.keys else ((), {}, ())
     origin.warnings += warnings
     rows = _numbered(sifted, origin, others, names)
     if whole is not sifted:

@@ -132,3 +132,20 @@ def test_pasted_sql_finds_an_element_in_postgresql(address):
     with adbc_driver_postgresql.dbapi.connect(address) as connection, connection.cursor() as cursor:
         cursor.execute(f"SELECT count(*) FROM ({query}) AS q WHERE {recipes_in('r.html')['Rule in SQL']}")
         assert cursor.fetchone() == (point.tp + point.fp,)
+
+
+def test_pasted_rules_know_nested_columns_and_every_spelling_of_a_group(scored, tmp_path):
+    zone = pl.when(pl.col("id") % 3 == 0).then(pl.col("zone").str.to_uppercase() + " ").otherwise("zone")
+    df = scored.select("label", r=pl.struct("score", zone=zone))
+    ev = cutline.evaluate("label", "r.score", by="r.zone", data=df)
+    each, north, band = ev.best_each("f1"), ev.groups["North"].best("f1"), ev.band(flag=0.8, clear=0.3)
+    north.report(tmp_path / "r.html", validate=False)
+    shown = recipes_in(tmp_path / "r.html")
+    for point, python, sql in [
+        (each.overall, *each.recipes().values()),
+        (north, shown["Rule in Python"], shown["Rule in SQL"]),
+    ]:
+        exec(python, names := {"df": df})
+        assert sum(names["flagged"]) == len(duckdb.sql(f"FROM df WHERE {sql}").fetchall()) == point.tp + point.fp
+    exec(band.recipes()["python"], names := {"df": df})
+    assert (names["route"] == "flag").sum() == (scored["score"] >= 0.8).sum()

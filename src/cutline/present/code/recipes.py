@@ -44,6 +44,11 @@ class Dialect(NamedTuple):
             return self.column(name, role)
         return self.inside(origin.nested[name], score_type if score_type.startswith("float") else None)
 
+    def is_in_group(self, origin: Origin, name: Any) -> str:
+        by, spellings = self.of_role(origin, "by"), origin.spellings.get(name, [name])
+        tests = [f"{by} {self.equals} {self.literal(spelling)}" for spelling in spellings]
+        return tests[0] if len(tests) == 1 else f"({self.either.join(map(self.term.format, tests))})"
+
     def all_of(self, tests: list[str]) -> str:
         return tests[0] if len(tests) == 1 else self.both.join(map(self.term.format, tests))
 
@@ -88,13 +93,13 @@ SQL = Dialect(_sql_column, _sql_inside, _sql_literal, "CAST({} AS INTEGER)", "="
 
 
 def rule_recipes(cut: Cut, origin: Origin) -> dict[str, str]:
-    python = runnable(f"flagged = {condition(cut, origin, PYTHON)}", origin)
+    python = runnable(f"flagged = {condition(cut, origin, PYTHON)}")
     return {"python": python, "sql": condition(cut, origin, SQL), "sklearn": _sklearn(cut, origin)}
 
 
-def runnable(python: str, origin: Origin) -> str:
+def runnable(python: str) -> str:
     """With the helper that reaches into a column of records or vectors, if it is needed."""
-    return INSIDE + python if origin.nested and "inside(df[" in python else python
+    return INSIDE + python if "inside(df[" in python else python
 
 
 def condition(cut: Cut, origin: Origin, dialect: Dialect) -> str:
@@ -115,7 +120,7 @@ def condition(cut: Cut, origin: Origin, dialect: Dialect) -> str:
     flagged = (code for code in codes if sign * code >= sign * cut.value or origin.predicted_classes)
     tests += [f"{score} {dialect.differs} {repr(code).removesuffix('.0')}" for code in flagged]
     if schema.group is not None:
-        tests.append(f"{dialect.of_role(origin, 'by')} {dialect.equals} {dialect.literal(schema.group)}")
+        tests.append(dialect.is_in_group(origin, schema.group))
     return dialect.all_of(tests)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from cutline.data.rows import Origin
 from cutline.policy.rules import BandRule, Cut
 from cutline.present.code import replay
-from cutline.present.code.recipes import PYTHON, SQL, condition, python_literal
+from cutline.present.code.recipes import PYTHON, SQL, condition, python_literal, runnable
 from cutline.results.rules.band import SIDES, Band
 from cutline.results.rules.each import Each
 from cutline.results.rules.recording import first_model
@@ -14,8 +14,10 @@ from cutline.results.rules.recording import first_model
 def several_recipes(rule: Band | Each) -> dict[str, str]:
     origin = first_model(rule).origin
     if isinstance(rule, Band):
-        return _band(rule.policy, origin)
-    return _groups(rule, origin) if rule.key == "group" else _labels(rule)
+        recipes = _band(rule.policy, origin)
+    else:
+        recipes = _groups(rule, origin) if rule.key == "group" else _labels(rule)
+    return recipes | {"python": runnable(recipes["python"])}
 
 
 def _band(rule: BandRule, origin: Origin) -> dict[str, str]:
@@ -31,18 +33,18 @@ def _band(rule: BandRule, origin: Origin) -> dict[str, str]:
 
 def _groups(each: Each, origin: Origin) -> dict[str, str]:
     """With no fallback, another group gets NULL in SQL and is refused in Python."""
-    fallback, names = each.policy.fallback, list(each.points)
-    cuts = [point.policy for point in each.points.values()]
-    by = SQL.column(origin.schema.name_of("by"), "by")
-    cases = [f"WHEN {by} = {SQL.literal(n)} THEN {condition(c, origin, SQL)}" for n, c in zip(names, cuts, strict=True)]
+    fallback, cuts = each.policy.fallback, {name: point.policy for name, point in each.points.items()}
+    cases = [f"WHEN {SQL.is_in_group(origin, name)} THEN {condition(cut, origin, SQL)}" for name, cut in cuts.items()]
     cases += [f"ELSE {condition(fallback, origin, SQL)}"] if fallback else []
     tests = [
-        f"    {python_literal(n)}: lambda: {condition(c, origin, PYTHON)}," for n, c in zip(names, cuts, strict=True)
+        f"    {python_literal(spelling)}: lambda: {condition(cut, origin, PYTHON)},"
+        for name, cut in cuts.items()
+        for spelling in origin.spellings.get(name, [name])
     ]
     test = f"tests.get(name, lambda: {condition(fallback, origin, PYTHON)})" if fallback else "tests[name]"
     python = [
         *("import numpy as np", "", "tests = {", *tests, "}"),
-        f"names = np.asarray({PYTHON.column(origin.schema.name_of('by'), 'by')})",
+        f"names = np.asarray({PYTHON.of_role(origin, 'by')})",
         "flagged = np.zeros(len(names), bool)",
         "for name in set(names.tolist()):",
         f"    flagged |= (names == name) & np.asarray({test}(), bool)",

@@ -86,7 +86,7 @@ def _start(feed: Feed, schema: Schema, found: list[str]) -> DaskStore:
         judge(merged(digest.spreads for digest in runs.digests), orders.suspects, schema, origin, found)
 
     types = {digest.score_type for digest in runs.digests if digest.findings.kept}
-    names, warnings = name_groups(runs.group_values() if schema.name_of("by") else ())
+    names, origin.spellings, warnings = name_groups(runs.group_values() if schema.name_of("by") else ())
     origin.warnings += warnings
     groups = Local(names) if feed.workers.is_embedded else names
     orders = replace(orders, score_type=np.result_type(*types), groups=groups, suspects=None, period=origin.period)
