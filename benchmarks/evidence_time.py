@@ -6,6 +6,7 @@ Every limit is set at its metric's true value, which is where a false alarm is l
 import sys
 import time
 import zlib
+from functools import cache
 
 import numpy as np
 from scipy.stats import norm
@@ -26,7 +27,7 @@ CASES = (
     "partly labelled",
 )
 LIMITS = ("recall", "precision", "mcc", "alerts_per_day", "the record")
-SIZES = ((8, 200), (60, 30))  # windows, and positives in each
+SIZES = ((8, 100), (40, 30))  # windows, and positives in each
 
 
 def rows(random, case, windows, positives, drop=0.0):
@@ -69,24 +70,28 @@ def broken(case, limit, windows, positives, repeats, drop=0.0):
         where = f"{limit} <= {volume * sum(cells[:2]):.6f}"
     elif limit != "the record":
         where = f"{limit} >= {METRICS[limit].function(*cells):.8f}"
-    count, decision = 0, None
-    for _ in range(repeats):
-        if decision is None or where is None or "label" in case or "first" in case:  # its own luck counts too
-            old = rows(random, "plain", 4, positives)
-            decision = cutline.evaluate(old["label"], old["score"], **options).at(THRESHOLD, where=where).decision()
-        new = rows(random, case, windows, positives, drop)
-        count += cutline.check(decision, every="day", **new).status == "broken"
+    count = 0
+    for repeat in range(repeats):
+        decision, new = recorded(repeat, options["prevalence"]), rows(random, case, windows, positives, drop)
+        count += cutline.check(decision, where=where, every="day", **options, **new).status == "broken"
     return count / repeats
 
 
-def report_alarms(repeats=200):
-    print("| Rows |", " | ".join(f"{windows} windows of {positives}" for windows, positives in SIZES), "|")
+@cache
+def recorded(seed, prevalence):
+    """A decision on 200 positives. Each check has another, as its luck counts too."""
+    old = rows(np.random.default_rng(seed), "plain", 1, 200)
+    return cutline.evaluate(old["label"], old["score"], prevalence=prevalence).at(THRESHOLD).decision()
+
+
+def report_alarms(repeats=100):
+    print("| Rows |", " | ".join(LIMITS), "|")
     for case in CASES:
-        shares = [[broken(case, limit, *size, repeats) for limit in LIMITS] for size in SIZES]
-        print(f"| {case} |", " | ".join(f"{np.mean(each):.1%} ({max(each):.1%})" for each in shares), "|", flush=True)
+        shares = [[broken(case, limit, *size, repeats) for size in SIZES] for limit in LIMITS]
+        print(f"| {case} |", " | ".join(f"{np.mean(each):.1%}" for each in shares), "|", flush=True)
 
 
-def report_power(repeats=200):
+def report_power(repeats=100):
     for drop in (0.5, 1.0):
         shares = (f"{broken('plain', 'recall', *size, repeats, drop):.0%}" for size in SIZES)
         print(

@@ -119,7 +119,7 @@ class WindowMatrices(Matrices):
         self.population = Population(negative_scale=sample.population.negative_scale)
         tp, fp, fn, tn = (cell[~self.is_late].sum() for cell in self.mass)
         if self.is_late.any() and tp + fn and fp + tn:  # the labels that came first would skew the scale
-            self.population.negative_scale = sample.population.fitted(tp + fn, fp + tn).negative_scale
+            self.population.negative_scale = float(sample.population.fitted(tp + fn, fp + tn).negative_scale)
         self._raw = copy(self._best)
         self._raw.population = Population()
         self._best.population = self._worst.population = self._labelled.population = self.population
@@ -150,6 +150,11 @@ class WindowMatrices(Matrices):
 
     def __len__(self) -> int:
         return len(self.is_late)
+
+    @property
+    def labels_are_typical(self) -> bool:
+        """Whether the labelled rows stand for all, in every window."""
+        return bool((self._typical | (self.labels == self.rows).all(axis=0)).all())
 
     def pooled(self, groups: int = 0, needs_labels: bool = True) -> WindowMatrices:
         """The windows whose labels are in, as one. If there are none, or no labels are needed, all windows."""

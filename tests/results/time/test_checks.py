@@ -142,3 +142,11 @@ def test_a_rule_with_several_cuts_names_the_part_that_broke_first(log, tmp_path)
     assert cutline.check(band, collapsed(log())).parts["clear"].windows.first_broken.name == "2025-04-21"
     band.report(tmp_path / "band.md")
     assert 'Every week, for "clear"' in (tmp_path / "band.md").read_text("utf-8")
+
+
+def test_late_labels_do_not_skew_a_prevalence_or_the_warnings(log, decide):
+    decision, early = decide("precision >= 0.09", prevalence=0.02), pl.col("week") < 4
+    result = cutline.check(decision, labelled(log(), early | FLAGGED), **WEEKLY)
+    settled = cutline.check(decision, log().filter(early), **WEEKLY)
+    assert result.windows.metric("precision")[:4] == pytest.approx(settled.windows.metric("precision"))
+    assert "outside_range" not in [w.code for w in cutline.check(decide(), labelled(log(), FLAGGED), **WEEKLY).warnings]

@@ -244,6 +244,8 @@ def _noted(new: NewData, record: Record, given: dict[str, Any], wanted: Populati
     if record.choice.cost and new.known is None:
         _price(new, msgspec.structs.asdict(record.choice.cost))
     new.warnings += (new.priced or new.point).warnings
+    if origin.awaited:  # these may be true only of the rows whose labels came first
+        new.warnings = [w for w in new.warnings if w.code not in ("no_positives", "no_negatives", "outside_range")]
     return new
 
 

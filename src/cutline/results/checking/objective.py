@@ -9,6 +9,7 @@ from cutline.inference.choosing.verdicts import ALPHA, Verdict
 from cutline.inference.resampling.luck import SEARCH
 from cutline.policy.record import Record
 from cutline.results.point import Point
+from cutline.results.time.standards import widened
 
 # A search takes the threshold at which the sample was luckiest, so the truth lies further off than for a given one.
 # An interval in a file of version 1 does not allow for that, so it is stretched to three standard errors.
@@ -47,7 +48,7 @@ def against_record(name: str, point: Point, record: Record, tests: int) -> Verdi
     then, allowance = then * growth, doubt_of(record, name) * growth
     bounds = point.sweep.bounds(name, ALPHA / tests).at(0)
     cautious, hopeful = point.sweep.bounds(name, ALPHA)[:2][sign < 0].item(), (bounds.low, bounds.high)[sign > 0]
-    is_broken = sign * (then - now) > math.hypot(allowance, hopeful - now)
+    is_broken = sign * (then - now) > math.hypot(widened(allowance, ALPHA / tests), hopeful - now)
     holds = sign * (then - cautious) <= allowance and point.sweep.can_prove
     status = "broken" if is_broken else "holds" if holds else "inconclusive"
     return Verdict(f"{name} as recorded", name, status, now, bounds.low, bounds.high, recorded=then)

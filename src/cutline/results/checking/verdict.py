@@ -76,7 +76,7 @@ def judged(decision: Decision, new: NewData, where: str | Sequence[str] | None, 
     verdicts = [_held_verdict(new, name, tests, record) for name in held]
     verdicts += [_verdict(new, constraint, tests, decision) for constraint in constraints]
     verdicts = [_minding_silence(verdict, new, tests, record) for verdict in verdicts]
-    if over_time and model.origin.awaited:
+    if over_time and over_time.awaits_labels:
         verdicts = [over_time.on_arrived_labels(verdict, ALPHA / tests) for verdict in verdicts]
     windows = over_time.timeline(IN_WINDOWS / parts, lambda: _usual_flag_rate(record, new)) if over_time else None
     statuses = {verdict.status for verdict in verdicts} | ({"broken"} if windows and windows.first_broken else set())
@@ -103,7 +103,7 @@ def judged(decision: Decision, new: NewData, where: str | Sequence[str] | None, 
     applied |= {"prevalence": model.given.prevalence, "volume": model.given.volume}
     rule = {"score": origin.score, "positive": origin.positive, **decision.to_dict()["rule"]}
     old, now = _side_by_side(decision, new, [verdict.metric for verdict in verdicts])
-    now = over_time.arrived_figures(now) if over_time and origin.awaited else now
+    now = over_time.arrived_figures(now) if over_time and over_time.awaits_labels else now
     said = tuple(new.notes), tuple(new.warnings)
     return Check(
         status, tuple(verdicts), rule, old, now, labelled, same_data, same_counts, applied, *said, windows=windows
@@ -112,7 +112,9 @@ def judged(decision: Decision, new: NewData, where: str | Sequence[str] | None, 
 
 def _usual_flag_rate(record: Record, new: NewData) -> tuple[Constraint, ...]:
     (low, high), leeway = record.interval("flag_rate"), FLAG_RATE_LEEWAY * record.metric("flag_rate")
-    sentence = "The flag rate is held to its recorded interval, widened by a tenth of its value on each side."
+    sentence = (
+        "Without labels, the flag rate is held to its recorded interval, widened by a tenth of its value each way."
+    )
     # Without labels, rows like those that were left out are counted too, and any of them may be flagged.
     kept = record.data.rows / max(record.data.rows + sum(record.data.left_out.values()), 1)
     further = " It is widened further for the rows that were left out then, which cannot be told apart now."

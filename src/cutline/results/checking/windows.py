@@ -30,6 +30,9 @@ class OverTime:
         self.new, self.record, self.constraints, self.is_held = new, record, constraints, is_held
         self.matrices, self._least = measure(new.point), record.interval("flag_rate")[0]
         self._pooled = cache(self.matrices.pooled)
+        self.awaits_labels = bool(new.point.model.origin.awaited) and not self.matrices.labels_are_typical
+        if awaited := new.point.model.origin.awaited:
+            new.note("awaited_labels", f"{awaited:,} of {self.matrices.rows.sum():,} rows have no label.", rows=awaited)
 
     def timeline(self, alpha: float, usual_flag_rate: Callable[[], Sequence[Constraint]]) -> Timeline:
         """`alpha` is the chance of a false alarm in any window."""
@@ -63,10 +66,9 @@ class OverTime:
     def arrived_figures(self, now: dict[str, Any]) -> dict[str, Any]:
         """Likewise for the figures that are set beside the recorded ones."""
         pooled, rows = self._pooled(0, True), int(self.matrices.rows.sum())
-        sentence = f"{self.new.point.model.origin.awaited:,} of {rows:,} rows have no label."
         if (settled := int(pooled.rows[:, 0].sum())) < rows:
-            sentence += f" Overall figures that need labels are for the {settled:,} rows of the other windows."
-        self.new.note("awaited_labels", sentence, rows=self.new.point.model.origin.awaited)
+            sentence = f"Overall figures that need labels are for the {settled:,} rows of the windows that have them."
+            self.new.note("settled_windows", sentence, rows=settled)
         figures = dict.fromkeys(now, math.nan) | {"rows": rows}
         if not pooled.is_late[0]:
             figures |= {cell: getattr(pooled, cell)[0].item() for cell in CELLS}

@@ -32,6 +32,11 @@ class Recorded:
 Standard: TypeAlias = Constraint | Recorded
 
 
+def widened(doubt: float, alpha: float) -> float:
+    """Every test meets the same error in the record, so that must be as rare as the test's own."""
+    return doubt * max(-NormalDist().inv_cdf(alpha) / Z_95, 1)
+
+
 def weigh(standard: Standard, matrices: Matrices, alpha: float) -> tuple[Array, Array, Array, Array, Array]:
     """For each matrix: the value, its one-sided bounds, whether it is broken, and whether it holds."""
     name, sign = standard.metric.name, 1 if standard.is_floor else -1
@@ -40,7 +45,5 @@ def weigh(standard: Standard, matrices: Matrices, alpha: float) -> tuple[Array, 
     cautious, hopeful = (low, high)[::sign]
     if isinstance(standard, Constraint):
         return values, low, high, ~standard.is_met(hopeful) & ~np.isnan(hopeful), standard.is_met(cautious)
-    # Every window meets the same error in the record, so that must be as rare as each window's own.
-    allowance = standard.doubt * max(-NormalDist().inv_cdf(alpha) / Z_95, 1)
-    broken = sign * (standard.value - values) > np.hypot(allowance, hopeful - values)
+    broken = sign * (standard.value - values) > np.hypot(widened(standard.doubt, alpha), hopeful - values)
     return values, low, high, broken, sign * (standard.value - cautious) <= standard.doubt
