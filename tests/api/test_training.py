@@ -3,6 +3,7 @@ import math
 import lightgbm
 import numpy as np
 import pytest
+from reference import random_case
 
 import cutline
 
@@ -51,3 +52,17 @@ def test_lightgbm_trains_through_infeasible_rounds_and_stops_at_the_best():
     assert values[0] == 0 and len(values) < 500 and model.best_iteration == np.argmax(values) + 1
     point = cutline.evaluate(y[2000:], model.predict(x[2000:])).best("recall", where="precision >= 0.9")
     assert point.recall == max(values) > 0
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_auc_alone_is_that_of_evaluate(seed):
+    case = random_case(seed, 6000)
+    assert cutline.auc(case.labels, case.scores) == pytest.approx(
+        cutline.evaluate(case.labels, case.scores).auc, nan_ok=True
+    )
+    assert cutline.auc(case.labels, case.scores, **case.options) == pytest.approx(case.evaluate().auc, nan_ok=True)
+
+
+def test_auc_alone_still_checks_its_input():
+    with pytest.raises(cutline.InputError):
+        cutline.auc(np.array([0, 1, 1]), np.array([0.1, np.nan, 0.3]))

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from sklearn.metrics import roc_auc_score
 
 import cutline
 from cutline import threads
@@ -9,7 +10,7 @@ RANDOM = np.random.default_rng(0)
 NORMAL = RANDOM.normal(size=20_000)
 
 
-@pytest.mark.parametrize(
+awkward_keys = pytest.mark.parametrize(
     "keys",
     [
         NORMAL,
@@ -22,12 +23,24 @@ NORMAL = RANDOM.normal(size=20_000)
         RANDOM.integers(0, 2**64, 20_000, dtype=np.uint64),
     ],
 )
+
+
+@awkward_keys
 def test_the_packed_sort_mends_keys_that_differ_only_in_their_last_bits(keys, any_blocks):
     side = sorted_side(keys, NUMBERED)
     order, ordered = side.columns[ROW], side.keys
     assert np.array_equal(ordered, np.sort(keys))
     assert np.array_equal(keys[order], ordered)
     assert np.array_equal(np.sort(order), np.arange(len(keys)))
+
+
+@awkward_keys
+@pytest.mark.parametrize("outlier", [False, True])
+def test_the_merge_by_rough_places_gives_exact_ranks(keys, outlier):
+    labels = np.arange(len(keys)) % 3 == 0
+    keys = np.append(keys[:-1], keys.dtype.type(0 if keys.dtype.kind in "iu" else 1e30)) if outlier else keys
+    ranks = np.unique(keys, return_inverse=True)[1]
+    assert cutline.evaluate(labels, keys).auc == pytest.approx(roc_auc_score(labels, ranks), abs=1e-14)
 
 
 @pytest.mark.parametrize("score_type", [np.float64, np.float32, np.int64])

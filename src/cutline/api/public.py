@@ -5,7 +5,7 @@ from cutline.api.functions import check, compare, evaluate, evaluate_labels, row
 from cutline.api.point import OperatingPoint
 from cutline.api.rules import Band, Each, Labels, Overall
 from cutline.api.several import AccuracyTable, accuracy_table, plot
-from cutline.api.training import best_value
+from cutline.api.training import auc, best_value
 from cutline.api.windows import Windows
 from cutline.data.rows import Origin
 from cutline.engine.blocks import Counts
@@ -58,6 +58,7 @@ __all__ = [
     "Windows",
     "__version__",
     "accuracy_table",
+    "auc",
     "best_value",
     "check",
     "compare",

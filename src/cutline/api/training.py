@@ -7,7 +7,10 @@ from typing import Any
 import numpy as np
 
 from cutline.api.functions import evaluate
+from cutline.data.checks import plain_positives
+from cutline.engine.areas import lone_auc
 from cutline.engine.metrics import find_metric
+from cutline.engine.sorting import sorted_classes
 from cutline.errors import Infeasible
 from cutline.policy.choice import Objective
 from cutline.policy.costs import Cost
@@ -15,6 +18,17 @@ from cutline.policy.costs import Cost
 
 def higher_is_better(objective: Objective) -> bool:
     return find_metric(objective).higher_is_better if isinstance(objective, str) else not isinstance(objective, Cost)
+
+
+def auc(labels: Any, scores: Any, **options: Any) -> float:
+    """`evaluate(labels, scores, **options).auc`, in a third of the time on small arrays.
+
+    >>> auc([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+    0.75
+    """
+    if options or (is_positive := plain_positives(labels, scores)) is None:
+        return evaluate(labels, scores, **options).auc
+    return lone_auc(*sorted_classes(is_positive, scores.__getitem__, scores.dtype))
 
 
 def best_value(

@@ -21,7 +21,7 @@ from cutline.data.schema import ROLES, Schema
 from cutline.data.strata import depends_on_score
 from cutline.data.time.periods import Periods, Times, in_common, settle_period
 from cutline.data.units import Census, Hashes, Ids, settle_units
-from cutline.data.vectors import map_chunks
+from cutline.data.vectors import CHUNK_ROWS, map_chunks
 from cutline.errors import BLANK, InputError, Notice
 from cutline.wording import counted, listing, subject
 
@@ -36,6 +36,8 @@ REMEDIES = {
     "oversized": "`counts` go up to 2^53.",
     "impossible": "With `predicted`, a score is a probability from 0 to 1. Divide percentages by 100.",
 }
+
+PLAIN_SCORES = (np.dtype(np.float64), np.dtype(np.float32))
 
 
 class Loaded(NamedTuple):
@@ -112,6 +114,16 @@ def number_faults(numbers: Numbers, role: str) -> dict[str, Mask]:
 
 def all_finite(values: NDArray[Any]) -> bool:
     return bool(np.count_nonzero(np.isfinite(values)) == len(values))
+
+
+def plain_positives(label: Any, score: Any) -> NDArray[np.bool_] | None:
+    """Which rows are positive, if these are short, clean arrays of 0/1 and floats, with both classes."""
+    is_plain = type(label) is type(score) is np.ndarray and label.shape == score.shape == (score.size,)
+    if not (is_plain and score.size <= CHUNK_ROWS and label.dtype.kind in "biuf" and score.dtype in PLAIN_SCORES):
+        return None
+    is_positive = label == 1
+    is_clean = 0 < np.count_nonzero(is_positive) == np.count_nonzero(label) < len(label) and all_finite(score)
+    return is_positive if is_clean else None
 
 
 def sift(columns: Loaded, schema: Schema) -> Sifted:

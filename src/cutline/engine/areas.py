@@ -44,7 +44,7 @@ class Steps:
 
 def _ranks(keys: Array, others: Array, in_halves: bool) -> Array:
     """How many of `others` lie below each of `keys`, both sorted."""
-    if len(keys) < 2000 or len(others) > 4 * len(keys):
+    if min(len(keys), len(others)) < 2000 or len(others) > 5 * len(keys):
         return others.searchsorted(keys)
     if in_halves and len(keys) > 20_000:
         middle = len(keys) // 2
@@ -52,9 +52,22 @@ def _ranks(keys: Array, others: Array, in_halves: bool) -> Array:
         halves = (keys[:middle], others[:below]), (keys[middle:], others[below:])
         low, high = run_all(lambda half: _ranks(*half, in_halves=False), halves)
         return np.concatenate((low, high + below))
-    # With this many keys, one merge costs less than a search for each.
-    ranks = (np.concatenate((keys, others)).argsort(kind="stable") < len(keys)).nonzero()[0]
+    least, most = float(min(keys[0], others[0])), float(max(keys[-1], others[-1]))
+    if not 1e-290 < most - least < math.inf:
+        return others.searchsorted(keys)
+    # With this many keys, merging costs less than a search for each, and the quickest merge is a sort of 32-bit
+    # integers: each key's rough place, with its side as the last bit.
+    places = np.concatenate((keys, others), dtype=np.float64)
+    places -= least
+    places *= 2**30 / (most - least)
+    tags = places.astype(np.int32)
+    tags[: len(keys)] &= -2
+    tags[len(keys) :] |= 1
+    tags.sort()
+    ranks = (tags & 1 == 0).nonzero()[0]
     ranks -= np.arange(len(keys))
+    short = (others.take(ranks, mode="clip") < keys).nonzero()[0]  # these shared a place with a lower one
+    ranks[short] = others.searchsorted(keys[short])
     return ranks
 
 
@@ -67,6 +80,13 @@ def areas(ranking: Ranking, negative_scale: float) -> Areas:
     return Areas(
         max((pairs - lost_pairs) / pairs, 0.0) if pairs else math.nan, precision / positives if positives else math.nan
     )
+
+
+def lone_auc(positives: Side, negatives: Side) -> float:
+    """The same AUC without the rest, for rows that are all here."""
+    steps, pairs = Steps(positives, negatives), len(positives.keys) * len(negatives.keys)
+    lost = steps.outranking(negatives, 0, steps.at_or_above(negatives, 0))
+    return (pairs - float(lost @ positives.per_run(MASS, steps.starts))) / pairs
 
 
 def precision_sum(mass: Array | None, tp: Array, fp: Array) -> float:

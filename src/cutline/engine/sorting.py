@@ -51,9 +51,7 @@ def sort_rows(rows: Scored, axis: Axis, columns: Columns) -> Block:
         return axis.keys(_gather(rows.scores, order))
 
     if not columns:
-        keys = _by_class(rows.is_positive, keys_in, axis.key_type)
-        _sort_in_place(keys)
-        return Block(Side(keys[0], {}), Side(keys[1], {}))
+        return sorted_classes(rows.is_positive, keys_in, axis.key_type)
     if len(rows.scores) <= FEW_ROWS:
         members = rows.is_positive.nonzero()[0], (~rows.is_positive).nonzero()[0]
         return Block(*(_in_order(each[keys_of(each).argsort()], keys_of, columns) for each in members))
@@ -61,6 +59,12 @@ def sort_rows(rows: Scored, axis: Axis, columns: Columns) -> Block:
     tags = _by_class(rows.is_positive, lambda chunk: _tags(keys_in(chunk), chunk.start, row_bits), np.dtype(np.int64))
     _sort_in_place(tags)
     return Block(*(_fetch(side, row_bits, keys_of, columns) for side in tags))
+
+
+def sorted_classes(is_positive: Array, keys_in: Callable[[slice], Array], key_type: np.dtype[Any]) -> Block:
+    keys = _by_class(is_positive, keys_in, key_type)
+    _sort_in_place(keys)
+    return Block(Side(keys[0], {}), Side(keys[1], {}))
 
 
 def sorted_side(keys: Array, columns: Columns) -> Side:

@@ -46,7 +46,7 @@ class Others:
     _landmarks: list[list[str]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self._landmarks = self._cells()
+        self._landmarks = self._cells() if self.read else []
 
     def _cells(self) -> list[list[str]]:
         """A few cells of the columns that were read, if those are the caller's own arrays."""
