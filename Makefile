@@ -38,6 +38,7 @@ docs: .venv/dev
 bench: .venv/peers site browser
 	.venv/bin/python benchmarks/speed.py
 	.venv/bin/python benchmarks/shapes.py
+	.venv/bin/python benchmarks/features.py
 	.venv/bin/python benchmarks/reading.py
 	.venv/bin/python benchmarks/page.py
 	.venv/bin/python benchmarks/static_site.py
@@ -47,6 +48,7 @@ evidence: .venv/peers
 	.venv/bin/python benchmarks/evidence.py
 	.venv/bin/python benchmarks/evidence_designs.py
 	.venv/bin/python benchmarks/evidence_search.py
+	.venv/bin/python benchmarks/evidence_rules.py
 
 .venv/pyvenv.cfg:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "cutline needs Python 3.11 or later: make PYTHON=...")'

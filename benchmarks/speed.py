@@ -8,6 +8,7 @@ import json
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -78,7 +79,13 @@ def side_by_side(name, target, ours, theirs, agree, rounds=5):
     times, answers = race({"ours": ours, "theirs": theirs}, rounds)
     agree(answers["ours"], answers["theirs"])
     lead = times["theirs"] / times["ours"]
-    print_row(name, duration(times["ours"]), duration(times["theirs"]), f"{lead:.1f}x", f"{target}x")
+    print_row(
+        name,
+        duration(times["ours"]),
+        duration(times["theirs"]),
+        f"{lead:.{1 + (lead < 1)}f}x",
+        f"{target}x" if target else "",
+    )
 
 
 def within(tolerance):
@@ -104,6 +111,33 @@ def bootstrap():
     side_by_side("1,000 bootstrap AUCs of 100,000 rows, against rapidstats", 15, ours, theirs, within(5e-4), 2)
 
 
+def many_labels():
+    random = np.random.default_rng(0)
+    labels = (random.random((20_000, 1000)) < random.uniform(0.01, 0.3, 1000)).astype(np.int8)
+    scores = 1 / (1 + np.exp(1 - random.normal(size=labels.shape) - 2 * labels))
+
+    def ours():
+        return [point.f1 for point in cutline.evaluate_labels(labels, scores).best_each("f1").values()]
+
+    def theirs():
+        curves = (metrics.precision_recall_curve(*pair) for pair in zip(labels.T, scores.T, strict=True))
+        return [np.max(2 * p * r / np.maximum(p + r, 1e-300)) for p, r, _ in curves]
+
+    name = "Best F1 of 1,000 labels of 20,000 rows, against a loop over scikit-learn"
+    side_by_side(name, 10, ours, theirs, within(1e-9), 3)
+
+
+def auc_alone(rows):
+    labels, scores = scored_rows(rows)
+    theirs = partial(scors.roc_auc, labels.astype(np.uint8), scores)
+    calls = {
+        "auc": lambda: cutline.auc(labels, scores),
+        "evaluate(...).auc": lambda: cutline.evaluate(labels, scores).auc,
+    }
+    for name, ours in calls.items():
+        side_by_side(f"`{name}` on {rows:,} rows, against scors", None, ours, theirs, within(1e-6))
+
+
 def command(rows, target):
     def output(*words):
         return subprocess.run([sys.executable, *words], capture_output=True, text=True, check=True).stdout
@@ -127,24 +161,50 @@ def main():
     start_table(
         f"{ROWS:,} rows", "cutline", "rapidstats", "scors", "polars-ds", "torchmetrics", "Lead", "Target", "Sorts"
     )
-    against_peers("balanced", 4, labels, scores)
-    against_peers("0.5% positive", 4, *scored_rows(ROWS, 0.005))
-    against_peers("float32", 4, labels, scores.astype(np.float32))
-    against_peers("weighted", 2, labels, scores, np.random.default_rng(1).uniform(0.1, 2, ROWS))
-    against_peers("1,000 distinct scores", 1.5, labels, scores.round(3))
+    against_peers("balanced", 8, labels, scores)
+    against_peers("0.4% positive", 10, *scored_rows(ROWS, 0.004))
+    against_peers("float32", 10, labels, scores.astype(np.float32))
+    against_peers("weighted", 3, labels, scores, np.random.default_rng(1).uniform(0.1, 2, ROWS))
+    against_peers("1,000 distinct scores", 2.5, labels, scores.round(3))
 
     start_table("Work", "cutline", "Other", "Lead", "Target")
     for rows, target in ((10**3, 25), (10**5, 25), (ROWS, 40)):
         against_scikit_learn(rows, target)
     bootstrap()
-    command(ROWS, 10)
-    command(2000, 2.5)
+    command(ROWS, 12.6)
+    command(2000, 3.3)
+    many_labels()
+    for rows in (100, 1000):
+        auc_alone(rows)
 
     start_table("Cost", "Measured", "Target")
     small, large = cutline.evaluate(*scored_rows(1000)), cutline.evaluate(labels, scores)
     times, _ = race({"small": lambda: small.at(0.5).f1, "large": lambda: large.at(0.5).f1})
     ratio = f"{duration(times['large'])}, {times['large'] / times['small']:.1f}x"
     print_row(f"`at()` on {ROWS:,} rows, and over its time on 1,000", ratio, "at most 2x")
+    keys = np.random.default_rng(1).integers(0, 10**6, ROWS)
+    groups = keys // 10
+
+    def with_intervals(**options):
+        ev = cutline.evaluate(labels, scores, **options)
+        return ev.interval("auc"), ev.best("f1").interval("recall")
+
+    def cost(name, target, **pair):
+        plain, more = race(pair, rounds=3)[0].values()
+        print_row(name, f"{duration(more)}, {more / plain:.1f}x", f"at most {target}x")
+
+    cost(
+        "100,000 groups at one threshold, and over `evaluate` with none",
+        5,
+        plain=lambda: cutline.evaluate(labels, scores),
+        more=lambda: cutline.evaluate(labels, scores, by=groups).at(0.5).by_group().recall,
+    )
+    cost(
+        "1,000,000 units with intervals, and over none",
+        3,
+        plain=with_intervals,
+        more=partial(with_intervals, unit=keys),
+    )
     for data in ((labels, scores), (labels.astype(bool), scores.astype(np.float32))):
         peak, size = peak_memory(lambda data=data: job(*data)), sum(column.nbytes for column in data)
         name = f"Peak memory beyond {data[0].dtype} labels and {data[1].dtype} scores, and over their size"

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from cutline.data.categories import Categories, as_categories
-from cutline.data.checks import Loaded, Sifted, all_finite, conclude, keep, rule_of, sift
+from cutline.data.checks import Loaded, Sifted, conclude, keep, plain_positives, rule_of, sift
 from cutline.data.context import Context, position_place
 from cutline.data.groups import as_groups, group_key, name_groups, number_groups
 from cutline.data.numbers import Numbers, as_numbers
@@ -19,7 +19,7 @@ from cutline.data.time.calendars import read_every
 from cutline.data.time.columns import as_times
 from cutline.data.time.periods import Times
 from cutline.data.units import Ids, as_ids, unit_candidates
-from cutline.data.vectors import CHUNK_ROWS, shared_index
+from cutline.data.vectors import shared_index
 from cutline.errors import BLANK, InputError, Notice
 from cutline.io.elements import load_named, steps_to, with_elements
 from cutline.io.finding.columns import choose, unclear
@@ -30,8 +30,6 @@ from cutline.io.opening import open_table
 from cutline.io.others import Others
 from cutline.io.table import Table
 from cutline.wording import quote
-
-PLAIN_SCORES = (np.dtype(np.float64), np.dtype(np.float32))
 
 _NO_OPTIONS = Schema()
 _reading_options = attrgetter(*(name for name in SCHEMA_OPTIONS if name not in ("label", "score")))
@@ -139,20 +137,11 @@ def as_rows(sifted: Sifted, origin: Origin, others: Others, group_names: tuple[A
 
 def _read_plain(request: Request) -> Rows | None:
     """Short, clean arrays of 0/1 and floats, for which the general path would spend most of its time setting up."""
-    label, score = request.label, request.score
-    if not (
-        type(label) is np.ndarray
-        and type(score) is np.ndarray
-        and request.data is None
-        and label.shape == score.shape == (score.size,)
-        and score.size <= CHUNK_ROWS
-        and label.dtype.kind in "biuf"
-        and score.dtype in PLAIN_SCORES
-        and all(map(is_, _reading_options(request), _DEFAULTS))
-    ):
+    label: Any = request.label
+    score: Any = request.score
+    if request.data is not None or not all(map(is_, _reading_options(request), _DEFAULTS)):
         return None
-    is_positive = label == 1
-    if not 0 < np.count_nonzero(is_positive) == np.count_nonzero(label) < len(label) or not all_finite(score):
+    if (is_positive := plain_positives(label, score)) is None:
         return None
     classes = ("True", "False") if label.dtype.kind == "b" else ("1", "0")
     origin = Origin(_NO_OPTIONS, *classes, arrays=("score", "label"))
