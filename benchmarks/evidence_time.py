@@ -72,7 +72,8 @@ def broken(case, limit, windows, positives, repeats, drop=0.0):
         where = f"{limit} >= {METRICS[limit].function(*cells):.8f}"
     count = 0
     for repeat in range(repeats):
-        decision, new = recorded(repeat, options["prevalence"]), rows(random, case, windows, positives, drop)
+        decision = recorded(repeat if where else int(random.integers(2**32)), options["prevalence"])
+        new = rows(random, case, windows, positives, drop)
         count += cutline.check(decision, where=where, every="day", **options, **new).status == "broken"
     return count / repeats
 

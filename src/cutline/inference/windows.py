@@ -254,6 +254,9 @@ class WindowMatrices(Matrices):
         variance, unseen = _scatter(self._raw)
         if self.population.rescales:
             own, stands_for = _scatter(self._labelled), np.where(self._typical, self._cases[1], 1)
+            if self.scale == 1:  # then the number of cases follows from that of the positives, which is only a sample's
+                tp, fp, fn, tn = (max(cell[~self.is_late].sum(), 1) for cell in self.sample)
+                own[0] += self._labelled.fp**2 * (1 / (tp + fn) + 1 / (fp + tn))
             variance, unseen = np.where(self._counts_all, (variance, unseen), own * [stands_for**2, stands_for])
         mean, z = self.alerts / self.scale, -NormalDist().inv_cdf(tail)
         low, high = _gamma_quantile(mean, variance, -z), _gamma_quantile(mean + unseen, variance + unseen**2, z)

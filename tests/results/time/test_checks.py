@@ -150,3 +150,10 @@ def test_late_labels_do_not_skew_a_prevalence_or_the_warnings(log, decide):
     settled = cutline.check(decision, log().filter(early), **WEEKLY)
     assert result.windows.metric("precision")[:4] == pytest.approx(settled.windows.metric("precision"))
     assert "outside_range" not in [w.code for w in cutline.check(decide(), labelled(log(), FLAGGED), **WEEKLY).warnings]
+
+
+def test_a_capacity_needs_no_volume_when_the_rows_have_times(log, decide):
+    daily = log().filter(FLAGGED).group_by(pl.col("at").dt.date()).len()["len"]
+    result = cutline.check(decide(), log(), where="alerts_per_day <= 95", **WEEKLY)
+    assert result.windows.capacity.exceeded == (daily > 95).sum() > 0
+    assert result.new["alerts_per_day"] == pytest.approx(daily.mean())

@@ -137,3 +137,13 @@ def test_the_figure_draws_each_metric_and_its_limit(log):
     assert axes[0].lines[0].get_ydata() == pytest.approx(chosen.over_time().metric("recall"))
     assert list(axes[0].lines[1].get_ydata()) == [0.95, 0.95] and len(axes[1].lines) == 1
     assert len(chosen.over_time().plot("fpr").axes) == 1
+
+
+def test_alerts_under_a_prevalence_allow_for_the_luck_of_few_positives():
+    random, misses = np.random.default_rng(0), 0
+    for _ in range(40):
+        label = np.arange(4000 + random.poisson(40)) >= 4000  # one negative in ten of 40,000 is kept
+        days = (20_000 + random.integers(0, 2, len(label))) * 86_400
+        chosen = cutline.evaluate(label, random.normal(3.0 * label), prevalence=40 / 40_040).at(0)
+        misses += 10_020 not in chosen.over_time(days, "day")[0].intervals["alerts"]
+    assert misses <= 5

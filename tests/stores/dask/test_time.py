@@ -35,3 +35,12 @@ def test_a_group_of_a_dask_frame(log):
     frames = log, dask.dataframe.from_pandas(log.to_pandas(), npartitions=4)
     near, far = (cutline.evaluate("late", "score", data=f, **options).at(0.6).over_time("at", "week") for f in frames)
     assert figures(far)[:, :6] == pytest.approx(figures(near)[:, :6], nan_ok=True)
+
+
+def test_one_more_reading_serves_every_tally(log, tmp_path):
+    log.write_csv(path := tmp_path / "log.csv")
+    options = {"time": "at", "drop_missing": True, "volume": 1000, "memory_limit": "2GB"}
+    point = cutline.evaluate("late", "score", data=path, **options).at(0.6, where="alerts_per_day <= 400")
+    assert len(point.over_time(every="week")) == 4
+    path.unlink()
+    assert sum(window.rows for window in point.over_time(every="day")) == len(log)

@@ -11,10 +11,11 @@ from cutline.errors import Notice
 from cutline.inference.choosing.verdicts import ALPHA, Verdict
 from cutline.policy.constraints import Constraint
 from cutline.policy.costs import MONEY
-from cutline.policy.population import NEED_NO_LABELS
+from cutline.policy.population import NEED_NO_LABELS, Population
 from cutline.policy.record import Record
 from cutline.results.checking.new_data import NewData
 from cutline.results.checking.objective import doubt_of, held_metrics
+from cutline.results.point import choose
 from cutline.results.time.judging import Test, judge_windows, measure, suits_a_window, verdicts_of
 from cutline.results.time.standards import Recorded
 from cutline.results.time.timeline import Timeline
@@ -29,6 +30,11 @@ class OverTime:
     def __init__(self, new: NewData, record: Record, constraints: Sequence[Constraint], is_held: bool) -> None:
         self.new, self.record, self.constraints, self.is_held = new, record, constraints, is_held
         self.matrices, self._least = measure(new.point), record.interval("flag_rate")[0]
+        model = new.point.model
+        if model.given.volume is None and model.whole is None and any(each.metric.per_day for each in constraints):
+            # The rows themselves say how many cases a day there are.
+            model = model.under(Population(model.given.prevalence, self.matrices.cases_a_day))
+            new.point = choose(model, new.point.choice)
         self._pooled = cache(self.matrices.pooled)
         self.awaits_labels = bool(new.point.model.origin.awaited) and not self.matrices.labels_are_typical
         if awaited := new.point.model.origin.awaited:

@@ -70,6 +70,7 @@ class Groups:
     def __init__(self, feed: Feed, orders: Orders) -> None:
         self._feed, self._orders = feed, orders
         self._latest: Grouped | None = None
+        self.timings: dict[tuple[str | None, str | None], Any] = {}  # the latest `Timing`, by its column and zone
 
     def carrying(self, amounts: Mapping[str, str]) -> Grouped:
         if self._latest is None or not set(amounts.values()) <= set(self._latest.orders.amounts.values()):

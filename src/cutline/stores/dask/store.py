@@ -30,8 +30,9 @@ from cutline.stores.dask.feed import Feed
 from cutline.stores.dask.grouping import Grouped, Groups, NotHeld
 from cutline.stores.dask.reading import Digest, Orders, Run, group_values_of, map_piece, sort_piece
 from cutline.stores.dask.spill import Local, SpillFile, loaded
+from cutline.stores.dask.timing import Timing
 from cutline.stores.dask.workers import call, find_workers
-from cutline.stores.timed import Timed, timed_by
+from cutline.stores.timed import Timed
 from cutline.threads import run_all
 
 Result = TypeVar("Result")
@@ -164,24 +165,21 @@ class DaskStore:
             with suppress(NotHeld):
                 yield from self._grouped.map_rows(self._orders.group, function)
                 return
-        yield from self._map_pieces(self._orders, function)
+        # With units or many groups a result is long, so only a few may wait at a time.
+        size = self._workers.threads if len(self.group_names) > MANY_GROUPS or self.origin.units else None
+        for futures in self._feed.map_in_turn(partial(map_piece, self._orders, function), self._orders, size):
+            for results in self._workers.gather(futures, "Reading"):
+                yield from results
 
     def timed(self, column: Any, zone: str | None) -> Timed:
-        orders, origin = self._orders, self.origin
         if column is not None:
             _require_name(column, "time")
             column = find_column(self._feed.table, column, "time")
-            orders = replace(orders, amounts={"time": column})  # so that a frame's pieces bring it along
-        labelled, everyone = (partial(self._map_pieces, replace(orders, everyone=each)) for each in (False, True))
-        rows = labelled, everyone if origin.dropped_missing or origin.awaited else None
-        return Timed(origin.period, *rows) if origin.period and column is None else timed_by(column, zone, *rows)
-
-    def _map_pieces(self, orders: Orders, function: Callable[[Rows], Result]) -> Iterator[Result]:
-        # With units or many groups a result is long, so only a few may wait at a time.
-        size = self._workers.threads if len(self.group_names) > MANY_GROUPS or self.origin.units else None
-        for futures in self._feed.map_in_turn(partial(map_piece, orders, function), orders, size):
-            for results in self._workers.gather(futures, "Reading"):
-                yield from results
+        if (column, zone) not in (timings := self._groups.timings):
+            timings.clear()
+            timings[column, zone] = Timing(self._feed, self._orders, column, zone)
+        timing: Timing = timings[column, zone]
+        return timing.of(self._orders.group, bool(self.origin.dropped_missing or self.origin.awaited))
 
     def carrying(self, amounts: Mapping[str, Any]) -> DaskStore:
         if amounts.keys() <= self._orders.amounts.keys():
