@@ -48,6 +48,7 @@ evidence: .venv/peers
 	.venv/bin/python benchmarks/evidence.py
 	.venv/bin/python benchmarks/evidence_designs.py
 	.venv/bin/python benchmarks/evidence_search.py
+	.venv/bin/python benchmarks/evidence_time.py
 	.venv/bin/python benchmarks/evidence_rules.py
 
 .venv/pyvenv.cfg:
