@@ -21,7 +21,6 @@ from cutline.results.cases import cases
 from cutline.results.model import Model
 from cutline.results.point import Point
 from cutline.results.recording import record
-from cutline.results.time.judging import over_time
 
 if TYPE_CHECKING:
     import polars as pl
@@ -169,6 +168,8 @@ class OperatingPoint:
         >>> [(window.name, window.recall) for window in p.over_time(days, every="week")]
         [('2025-03-03', 1.0), ('2025-03-10', 0.5)]
         """
+        from cutline.results.time.judging import over_time
+
         return Windows.like(over_time(self._point, time, every, time_zone))
 
     def cases(self, cell: str, *, nearest: bool = True, limit: int | None = 20) -> pl.DataFrame:

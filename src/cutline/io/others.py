@@ -13,7 +13,6 @@ from cutline.data.checks import Fault, keep, number_faults, refusal
 from cutline.data.context import Context, position_place
 from cutline.data.numbers import as_numbers
 from cutline.data.rows import changed_since_read
-from cutline.data.time.columns import as_times
 from cutline.data.time.periods import Times
 from cutline.data.vectors import shared_index
 from cutline.errors import InputError
@@ -110,6 +109,8 @@ class Others:
         return self._times[name, zone]
 
     def _checked_times(self, values: Any, context: Context, zone: str | None) -> Times:
+        from cutline.data.time.columns import as_times
+
         times = as_times(values, context, zone)
         remedy = "Fill it in, or give evaluate() the `time` and `drop_missing`."
         self._refuse_faults(len(times.absent), {"missing": times.absent}, context, remedy)

@@ -15,8 +15,6 @@ from cutline.data.numbers import Numbers, as_numbers
 from cutline.data.rows import Origin, Rows
 from cutline.data.schema import CATEGORICAL_ROLES, ROLES, SCHEMA_OPTIONS, Request, Schema
 from cutline.data.strata import stratify
-from cutline.data.time.calendars import read_every
-from cutline.data.time.columns import as_times
 from cutline.data.time.periods import Times
 from cutline.data.units import Ids, as_ids, unit_candidates
 from cutline.data.vectors import shared_index
@@ -166,6 +164,8 @@ def settle(table: Table | None, request: Request) -> Request:
     if request.time is None and (request.every or request.time_zone):
         raise InputError("option_needed", "Windows need each row's time. Name its column as `time`.", {"time": BLANK})
     if request.every is not None:
+        from cutline.data.time.calendars import read_every
+
         read_every(request.every)
     if table is None:
         if request.score is None or (request.label is None and not request.label_optional):
@@ -282,6 +282,8 @@ def load_columns(table: Table | None, schema: Schema) -> Loaded:
                     raise
                 column = found.scores[0][1]  # lists name no units
         elif kind == "times":
+            from cutline.data.time.columns import as_times
+
             found = found._replace(times=(column := as_times(values, context, schema.time_zone)))
         elif kind == "sizes":
             column = found.sizes[role] = as_numbers(values, context)

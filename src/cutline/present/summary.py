@@ -11,7 +11,6 @@ from cutline.results.cautions import caution
 from cutline.results.model import Model
 from cutline.results.point import Point, choose
 from cutline.results.recording import shareable, without_folders
-from cutline.results.time.judging import over_time
 
 Summary = dict[str, Any]
 
@@ -44,7 +43,11 @@ def summarise(
     summary["intervals"] |= {name: point.interval(name).to_dict() for name in point.figures()}
     summary["best_interval"] = best_interval(point)
     summary["groups"] = point.by_group().to_dict(groups) if model.store.group_names else None
-    summary |= over_time(point).to_dict() if model.origin.period else {"windows": None}
+    summary["windows"] = None
+    if model.origin.period:
+        from cutline.results.time.judging import over_time
+
+        summary |= over_time(point).to_dict()
     if point.is_quick_to_validate if validate is None else validate:
         summary["validation"] = point.validate().to_dict()
     if test is not None:

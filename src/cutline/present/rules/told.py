@@ -11,7 +11,6 @@ from cutline.results.recording import shareable
 from cutline.results.rules.band import Band
 from cutline.results.rules.each import Each
 from cutline.results.rules.recording import fingerprint_of, first_model
-from cutline.results.time.judging import parts_over_time
 
 IN_BRIEF = "data areas decision constraints parts unjudged matrix outlook time"
 TO_SIGN = "decision classes constraints warnings parts unjudged matrix outlook time assumptions provenance methods"
@@ -19,6 +18,8 @@ TO_SIGN = "decision classes constraints warnings parts unjudged matrix outlook t
 
 def summarise_rule(rule: Band | Each, validate: bool | None = None, most: int | None = None) -> Summary:
     told = summarise_band(rule, validate) if isinstance(rule, Band) else summarise_each(rule, validate, most)
+    from cutline.results.time.judging import parts_over_time
+
     timelines = parts_over_time(rule.sides if isinstance(rule, Band) else rule.points)
     return told | {"over_time": [timeline.to_dict() for timeline in timelines]}
 

@@ -22,11 +22,11 @@ from cutline.policy.record import Record
 from cutline.result import Result
 from cutline.results.checking.new_data import SAMPLING_ROLES, NewData
 from cutline.results.checking.objective import against_record, growth_since, held_metrics
-from cutline.results.checking.windows import IN_WINDOWS, OverTime
 from cutline.results.time.timeline import Timeline
 from cutline.wording import listing, quote
 
 FLAG_RATE_LEEWAY = 0.1
+IN_WINDOWS = 0.4 * ALPHA  # short of half, as a few kinds of bound are only approximate
 COMPARED = ("precision", "recall", "specificity", "f1", "flag_rate", "alerts_per_day")
 
 
@@ -70,7 +70,11 @@ def judged(decision: Decision, new: NewData, where: str | Sequence[str] | None, 
     held = [] if constraints else held_metrics(record, new.priced is not None)
     if not labelled and not any(c.metric.name in NEED_NO_LABELS for c in constraints):
         constraints += _usual_flag_rate(record, new)
-    over_time = OverTime(new, record, constraints, bool(held)) if model.origin.period else None
+    over_time = None
+    if model.origin.period:
+        from cutline.results.checking.windows import OverTime
+
+        over_time = OverTime(new, record, constraints, bool(held))
     # Any one false alarm breaks a check, so the whole leaves half of that chance to the windows.
     tests = (len(held) + len(constraints)) * parts * (2 if over_time else 1)
     verdicts = [_held_verdict(new, name, tests, record) for name in held]

@@ -20,7 +20,6 @@ from cutline.results.time.judging import Test, judge_windows, measure, suits_a_w
 from cutline.results.time.standards import Recorded
 from cutline.results.time.timeline import Timeline
 
-IN_WINDOWS = 0.4 * ALPHA  # short of half, as a few kinds of bound are only approximate
 WORST_FIRST = ("broken", "unchecked", "inconclusive", "holds")
 
 

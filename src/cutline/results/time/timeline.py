@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from datetime import datetime
-from typing import Any, Self, overload
+from typing import TYPE_CHECKING, Any, Self, overload
 
 import numpy as np
 
@@ -13,8 +13,10 @@ from cutline.engine.axis import Array
 from cutline.errors import Notice
 from cutline.inference.choosing.verdicts import Verdict
 from cutline.inference.intervals.rates import Interval, Intervals, confidence
-from cutline.inference.windows import WindowMatrices
 from cutline.result import Result
+
+if TYPE_CHECKING:
+    from cutline.inference.windows import WindowMatrices
 
 
 @dataclass(frozen=True)
