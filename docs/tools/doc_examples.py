@@ -8,6 +8,7 @@
 import difflib
 import doctest
 import io
+import math
 import re
 import shlex
 from contextlib import redirect_stderr, redirect_stdout
@@ -58,7 +59,8 @@ def _command(line):
     """Its output and remarks, as a log would hold them. It must end with 0, or as a comment `# exits with 1` says."""
     words, expected = shlex.split(line.replace("\\\n", ""), comments=True), re.search(r"# exits with (\d+)", line)
     log, status = io.StringIO(), None
-    with mock.patch("sys.argv", words), redirect_stdout(log), redirect_stderr(log):
+    no_progress = mock.patch("cutline.progress.QUIET_SECONDS", math.inf)  # it depends on the machine's speed
+    with mock.patch("sys.argv", words), no_progress, redirect_stdout(log), redirect_stderr(log):
         try:
             main()
         except SystemExit as ended:
