@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 from playwright.sync_api import expect
+from pytest import approx
 
 MARKUP = "<img src=x onerror=\"throw 'ran'\"></script>'&amp;"
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
@@ -16,7 +17,7 @@ LESSONS = {each["name"]: each for each in json.loads((WEB / "src/lessons/lessons
 
 def settle(tab):
     expect(tab.locator(".cutline")).to_have_attribute("aria-busy", "false")
-    expect(tab.locator("[data-chart=scores] .handle")).to_be_attached()
+    expect(tab.locator("[data-chart=scores] .handle").first).to_be_attached()
 
 
 def shown(tab, name, attribute="value"):
@@ -35,8 +36,18 @@ def count(labels, flagged):
     )
 
 
+def assert_routes(tab, labels, scores, sign=1):
+    flagged, kept = (sign * scores >= sign * shown(tab, line) for line in ("threshold", "clear"))
+    for route, rows in {"flag": flagged, "review": kept & ~flagged, "clear": ~kept}.items():
+        assert (shown(tab, f"{route}-positives"), shown(tab, f"{route}-negatives")) == count(labels, rows)[:2]
+    assert shown(tab, "review_rate") == approx((kept & ~flagged).mean(), abs=5.1e-4)
+
+
 def assert_counts(tab, labels, scores):
-    assert matrix(tab) == count(labels, np.asarray(scores) >= shown(tab, "threshold"))
+    if tab.locator(".routes").count():
+        assert_routes(tab, labels, scores)
+    else:
+        assert matrix(tab) == count(labels, np.asarray(scores) >= shown(tab, "threshold"))
 
 
 def brute_force(labels, scores, merit):

@@ -96,5 +96,16 @@ def test_a_rarer_world():
         assert world.best("f1").threshold > 0.6
 
 
+def test_grey_zone():
+    goal = LESSONS["grey-zone"]["query"]["goal"]
+    flag, clear = (" ".join(goal[side][0].values()) for side in ("where", "clear"))
+    rates = [
+        [ev.band(flag=flag, clear=clear).review_rate for ev in samples("grey-zone", SEEDS[:50], **turned)]
+        for turned in ({}, {"quality": 0.7}, {"quality": 1})
+    ]
+    assert 0.3 < min(rates[0]) < max(rates[0]) < 0.52 and abs(np.mean(rates[0]) - 0.4) < 0.05
+    assert max(rates[1]) < 0.2 and max(rates[2]) == 0
+
+
 def test_every_lesson_is_tested_here():
     assert {f"test_{name.replace('-', '_')}" for name in LESSONS} <= set(globals())

@@ -15,8 +15,9 @@ def test_each_lesson_opens_on_its_sample_and_fits_a_small_projector(simulator):
         begin(simulator, lesson["title"])
         expect(simulator.get_by_role("status")).to_contain_text(lesson["text"])
         assert_counts(simulator, *cutline.simulate(**lesson["query"]["source"]["simulation"]))
-        for part in (".metrics", "[data-chart=roc]"):
+        for part in (".metrics", ".scores" if "review_rate" in lesson["watch"] else "[data-chart=roc]"):
             expect(simulator.locator(part)).to_be_in_viewport(ratio=0.999)
+    begin(simulator, "Pure chance")
     driving.start_drag(simulator, to=0.55)
     line = simulator.locator(".scores .cut-line").bounding_box()
     assert line["x"] == pytest.approx(driving.spot(simulator, "scores", 0.55)[0], abs=6)

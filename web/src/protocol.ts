@@ -98,12 +98,16 @@ export interface Limit {
   bound: string;
 }
 
+/** In a band, `where` binds the cut that flags and `clear` the one that clears. `fallback` is for "each". */
 export interface Goal {
   objective: string;
   costs: Costs;
   where: Limit[];
   guarantee: number | null;
   every_group: boolean;
+  rule: "band" | "cut" | "each";
+  clear: Limit[];
+  fallback: string;
 }
 
 /** With `search` the goal picks the threshold. If it cannot, `threshold` is shown, or best F1 if that is empty. */
@@ -112,6 +116,8 @@ export interface Query {
   goal: Goal;
   threshold: string;
   search: boolean;
+  clear: string;
+  part: string | null;
 }
 
 /** Only a hint or a warning names options, which a view must spell. */
@@ -155,6 +161,11 @@ export interface Section {
   blocks: (Text | Statuses | Grid | Facts | Code)[];
 }
 
+export interface Parts {
+  names: string[];
+  sections: Section[];
+}
+
 export interface SignOff {
   cases: Record<"fn" | "fp" | "tn" | "tp", Cases> | null;
   sections: Section[];
@@ -175,7 +186,7 @@ export interface MetricInfo {
 export interface Control {
   can_be_false: boolean;
   help: string;
-  kind: "classes" | "ids" | "keys" | "number" | "scores" | "sizes" | "switch" | "text" | "texts";
+  kind: "classes" | "ids" | "keys" | "number" | "scores" | "sizes" | "switch" | "text" | "texts" | "times";
   name: string;
   names_a_column: boolean;
   title: string;
@@ -202,13 +213,27 @@ export interface Packed {
   texts: string[];
 }
 
+/** `shares` has an estimate for each kind of share and each route. */
+export interface BandView {
+  clear: Packed;
+  shares: Record<string, Record<string, Estimate>>;
+}
+
+export interface Part {
+  key: "group" | "label";
+  name: string;
+}
+
+/** With a `band`, `stop` is its cut that flags. With a `part`, it is that group's or label's. */
 export interface PointView {
+  band: BandView | null;
   constraints: Status[];
   equivalent: string;
   infeasible: string | null;
   methods: Record<string, string>;
   money: string[];
   near_best: [number, number] | null;
+  part: Part | null;
   qualifying: [number, number][] | null;
   recipes: Fact[];
   rule: string;
@@ -224,6 +249,7 @@ export interface Data {
   by: string | null;
   can_reopen: boolean;
   is_counted: boolean;
+  is_timed: boolean;
   lower_is_positive: boolean;
   models: string[];
   name: string;
@@ -267,6 +293,29 @@ export interface View {
   scene: Scene | null;
 }
 
+export interface Span {
+  end: string;
+  high: number | null;
+  low: number | null;
+  start: string;
+  state: "broken" | "late" | "plain";
+  value: number | null;
+}
+
+export interface Series {
+  is_share: boolean;
+  limits: number[];
+  name: string;
+  title: string;
+  windows: Span[];
+}
+
+export interface Windows {
+  every: string;
+  sections: Section[];
+  series: Series[];
+}
+
 /** `validation` is null when it would take long and was not insisted on. */
 export interface Views {
   cases: Cases;
@@ -278,10 +327,12 @@ export interface Views {
   groups: Groups;
   models: Models;
   open: Query;
+  parts: Parts;
   preview: FirstLook;
   report_file: string;
   sign_off: SignOff;
   start: Start;
   validation: Outlook | null;
   view: View;
+  windows: Windows;
 }

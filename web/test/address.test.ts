@@ -25,6 +25,7 @@ test("every place reads back as it was written", () => {
   const places: Place[] = [
     { query: { ...OPENING, source: { ...OPENING.source, simulation } }, display: { axis: "logit", choosing: false } },
     { query: { ...OPENING, source: { ...file, model: 1, volume: "" }, search: true }, display: { choosing: true } },
+    { query: { ...OPENING, clear: "0.2", part: "north" }, display: { choosing: false } },
     { query: { ...tuning.query, threshold: "0.7", search: false }, display: { ...tuning.display, heights: "shares" } },
   ];
   for (const start of [START, given]) {

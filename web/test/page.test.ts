@@ -49,3 +49,14 @@ test("a jump moves the threshold once, and an open goal keeps choosing", async (
     assert.deepEqual([questions[1].asked.search, questions[1].asked.threshold], [choosing, BEST]);
   }
 });
+
+test("the lines of a band move one at a time, and meet without crossing", async (context) => {
+  const { page, questions } = await openPage();
+  page.change({ goal: { ...page.query.goal, rule: "band" }, threshold: "0.75", clear: "0.25" });
+  await questions[0].answer();
+  context.mock.timers.enable({ apis: ["setTimeout"] });
+  page.drag(page.stops.at(2), "clear");
+  assert.deepEqual([page.query.threshold, page.query.clear, page.settled], ["0.75", "0.5", false]);
+  page.drag(page.stops.at(4));
+  assert.deepEqual([page.query.threshold, page.query.clear], ["0.5", "0.5"]);
+});

@@ -13,9 +13,20 @@ export const OPENING = {
     prevalence: "",
     volume: "",
   },
-  goal: { objective: "f1", costs: { fp: "1", fn: "5", tp: "0" }, where: [], guarantee: null, every_group: false },
+  goal: {
+    objective: "f1",
+    costs: { fp: "1", fn: "5", tp: "0" },
+    where: [],
+    guarantee: null,
+    every_group: false,
+    rule: "cut",
+    clear: [],
+    fallback: "",
+  },
   threshold: "0.5",
   search: false,
+  clear: "",
+  part: null,
 } as unknown as Query;
 export const START = { query: OPENING, simulation: OPENING.source.simulation, metrics: [] } as unknown as Start;
 /** Where every search ends. */
@@ -30,8 +41,9 @@ export function table(columns: Record<string, number[]>): Packed {
 function view(asked: Query & { scene: boolean }) {
   const threshold = Number(asked.search ? BEST : asked.threshold);
   const stops = table({ threshold: [1, 0.75, 0.5, 0.25, 0], is_round: [1, 1, 1, 1, 1] });
-  const scene = { stops, histograms: { linear: {}, logit: {} }, axis: "linear" };
-  return { scene: asked.scene ? scene : null, point: { stop: table({ threshold: [threshold] }) } };
+  const scene = { data: { lower_is_positive: false }, stops, histograms: { linear: {}, logit: {} }, axis: "linear" };
+  const band = asked.goal.rule === "band" && { clear: table({ threshold: [Number(asked.clear)] }) };
+  return { scene: asked.scene ? scene : null, point: { stop: table({ threshold: [threshold] }), band } };
 }
 
 export const turn = () => new Promise((resolve) => setImmediate(resolve));

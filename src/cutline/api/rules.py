@@ -48,6 +48,14 @@ class _Rule:
 
         write_rule_report(self._rule, path, validate)
 
+    def explore(self) -> Any:
+        """The live page on this rule: a widget in a notebook, and otherwise the browser."""
+        from cutline.hosts.datasets import given_for
+        from cutline.hosts.widget import explore
+
+        given, wanted = given_for(self._rule)
+        return explore(given, OperatingPoint, wanted)
+
     def recipes(self) -> dict[str, str]:
         """The rule, ready to paste as "python" and "sql"."""
         from cutline.present.code.rules import several_recipes

@@ -19,6 +19,7 @@ from cutline.policy.decision import load
 from cutline.present import findings, sections, summary
 from cutline.present.blocks import Text, picked, section
 from cutline.present.layouts.terminal import remark, show
+from cutline.present.rivals import named_warnings
 from cutline.results import labelling, simulation
 from cutline.results.checking.parts import check_rule
 from cutline.results.comparison import compare_models, compare_points
@@ -110,7 +111,7 @@ def evaluate(
     told = summary.summarise(point, evidence.get("validate"), test, None if as_json else summary.MOST_GROUPS)
     told |= summary.rivals(point) | ({} if choosing else summary.usual_points(point))
     told |= summary.diagnose(point.model) if details else {}
-    told["warnings"] += _named_warnings(point.model.peers[1:])
+    told["warnings"] += named_warnings(point.model.peers[1:])
     _save(point, evidence, test)
     print(to_json(told)) if as_json else show(picked(sections.about_decision(told), IN_EVAL))
     _warn(told["warnings"])
@@ -120,14 +121,21 @@ def evaluate(
 @file_argument
 @data_options
 @choice_options
+@rule_options
 @port_option
 @browser_option
-def explore(file: str, data: Given, choosing: Given, port: int | None, no_browser: bool) -> None:
+def explore(file: str, data: Given, choosing: Given, rule: Given, port: int | None, no_browser: bool) -> None:
     """Open the live page on your data."""
     from cutline.hosts.server import serve
 
+    if _has_several_cuts(data, rule):
+        from cutline.cli.rules import open_rule
+        from cutline.hosts.datasets import given_for
+
+        serve(*given_for(open_rule(file, data, choosing, rule)), port, not no_browser)
+        return
     choice, model = read_choice(choosing) if choosing else None, open_file(file, data)
-    _warn(model.warnings)
+    _warn(model.warnings + named_warnings(model.peers[1:]))
     serve(model, choice, port, not no_browser)
 
 
@@ -258,7 +266,7 @@ def compare(
         result["matched"] = {"on": match or "flag_rate", "points": [old.to_dict(), new.to_dict()]}
         result["matched"] |= compare_points(old, new).to_dict()
     print(to_json(result)) if as_json else show(findings.about_comparison(result))
-    _warn(_named_warnings([first, second]))
+    _warn(named_warnings([first, second]))
 
 
 @app.command("to-label", cls=Command, epilog=FILE_HELP)
@@ -317,7 +325,7 @@ def _compare_several(file: str, data: Given, choosing: Given, output: str | None
         print(to_json(tests.to_dict() | told))
     else:
         show([*several.about_accuracy(points, 0.95, upright=True), several.about_pairs(tests)])
-    _warn(_named_warnings(peers))
+    _warn(named_warnings(peers))
 
 
 def _has_several_cuts(data: Given, rule: Given) -> bool:
@@ -338,10 +346,6 @@ def _save(point: Point, evidence: Given, test: Model | None) -> None:
     if "save" in evidence:
         record(point).save(evidence["save"], point.model.origin.files + (test.origin.files if test else ()))
         remark("Saved", evidence["save"])
-
-
-def _named_warnings(models: Sequence[Model]) -> list[Notice]:
-    return [warning.led_by(f"For {quote(model.origin.score)}") for model in models for warning in model.warnings]
 
 
 def _warn(warnings: Iterable[Notice]) -> None:

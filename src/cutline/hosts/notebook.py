@@ -11,13 +11,14 @@ import traitlets
 from msgspec.structs import replace
 
 from cutline.arguments import number
+from cutline.hosts.datasets import Given
 from cutline.hosts.workspace import Workspace
 from cutline.page.protocol import Query
-from cutline.page.query import understood
+from cutline.page.query import Wanted, understood
 from cutline.page.shell import bundle
 from cutline.present.spelling import for_the_page
-from cutline.results.model import Model
 from cutline.results.point import Point
+from cutline.results.rules.band import Band
 
 
 class Explorer(anywidget.AnyWidget):
@@ -25,9 +26,9 @@ class Explorer(anywidget.AnyWidget):
 
     threshold = traitlets.Any()
 
-    def __init__(self, model: Model, as_public: Callable[[Point], Any]) -> None:
+    def __init__(self, given: Given, as_public: Callable[[Point], Any], wanted: Wanted | None = None) -> None:
         self._esm = bundle()
-        self._workspace, self._as_public = Workspace(model), as_public
+        self._workspace, self._as_public = Workspace(given, wanted), as_public
         super().__init__()
         self._follow(self._workspace.opening)
         self.on_msg(self._receive)
@@ -68,5 +69,6 @@ class Explorer(anywidget.AnyWidget):
 
     def _follow_quietly(self, query: Query) -> None:
         """A view that is displayed later, or after a reload, opens on the same query."""
-        self._point = self._workspace.shown(query).point
-        self._workspace.opening = query
+        shown = self._workspace.shown(query)
+        clear = query.clear or (shown.rule.clear.threshold_text if isinstance(shown.rule, Band) else "")
+        self._point, self._workspace.opening = shown.point, replace(query, clear=clear)

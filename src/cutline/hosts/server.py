@@ -15,11 +15,11 @@ from pathlib import Path
 import uvicorn
 
 from cutline.errors import InputError
+from cutline.hosts.datasets import Given
 from cutline.hosts.routes import create_app
 from cutline.hosts.workspace import Workspace
 from cutline.output import on_termination
-from cutline.policy.choice import Choice
-from cutline.results.model import Model
+from cutline.page.query import Wanted
 
 LOOPBACK = "127.0.0.1"
 USUAL_PORT = 8737
@@ -27,12 +27,12 @@ REDIRECT = '<!doctype html><meta http-equiv="refresh" content="0; url={url}"><a 
 
 
 def serve(
-    model: Model | None = None, choice: Choice | None = None, port: int | None = None, open_browser: bool = True
+    given: Given = None, wanted: Wanted | None = None, port: int | None = None, open_browser: bool = True
 ) -> None:
-    """Serve the page until Ctrl-C, and print its address. With no model it opens on the simulator."""
+    """Serve the page until Ctrl-C, and print its address. With nothing given it opens on the simulator."""
     token = secrets.token_urlsafe(18)
     with ExitStack() as cleanup:
-        workspace = cleanup.enter_context(closing(Workspace(model, choice)))
+        workspace = cleanup.enter_context(closing(Workspace(given, wanted)))
         listener = cleanup.enter_context(_listen(port))
         config = uvicorn.Config(
             create_app(workspace, token), log_level="critical", ws="none", timeout_graceful_shutdown=1

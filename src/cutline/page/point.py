@@ -13,7 +13,7 @@ from cutline.arguments import read_number
 from cutline.errors import Infeasible, InputError
 from cutline.inference.choosing.search import qualifying_ranges
 from cutline.inference.intervals.rates import Intervals
-from cutline.page.protocol import Outlook, PointView, Query, Simulation
+from cutline.page.protocol import Outlook, Packed, PointView, Query, Simulation
 from cutline.page.query import read_goal
 from cutline.page.stops import measured_names, pack, stop_columns, texts_as_given
 from cutline.policy.choice import Choice
@@ -27,6 +27,8 @@ from cutline.present.spelling import as_controls, for_the_page
 from cutline.present.summary import best_interval, brief
 from cutline.results.model import Model
 from cutline.results.point import Point, choose
+from cutline.results.rules.band import Band
+from cutline.results.rules.each import Each
 
 MOST_BANDS = 60
 RULE_TITLES = {"python": "Rule in Python", "sql": "Rule in SQL", "sklearn": "Rule in scikit-learn"}
@@ -38,9 +40,11 @@ class Shown:
     goal: Choice  # its constraints are shaded, even while the threshold is set by hand
     simulation: Simulation | None = None
     infeasible: str | None = None
+    rule: Band | Each | None = None  # of which `point` is the cut that flags, or that of one `part`
+    part: Any = None
 
     @classmethod
-    def of(cls, model: Model, query: Query) -> "Shown":
+    def of(cls, model: Model, query: Query, goal: Choice | None = None) -> "Shown":
         """A goal that cannot be met, or cannot be used, leaves the line where it is, so that it can be mended."""
         simulation, typed = query.source.simulation, query.threshold or (None if query.search else "")
         threshold = None if typed is None else read_number(typed, "The threshold")
@@ -50,7 +54,7 @@ class Shown:
             return choose(model, Choice(at, goal.cost, goal.where, every_group=goal.every_group))
 
         try:
-            goal = read_goal(query.goal)
+            goal = goal or read_goal(query.goal)
             model.priced(goal.cost)
             try:
                 shown = cls(choose(model, goal) if query.search else by_hand(goal), goal, simulation)
@@ -67,30 +71,41 @@ class Shown:
 
     @property
     def text(self) -> str:
-        point = self.point
-        return point.threshold_text if point.choice.searched else texts_as_given(point.model, [point.threshold])[0]
+        return text_of(self.point, self.rule.choice.flag if isinstance(self.rule, Band) else self.point.choice)
+
+
+def text_of(point: Point, choice: Choice) -> str:
+    return point.threshold_text if choice.searched else texts_as_given(point.model, [point.threshold])[0]
+
+
+def stop_of(point: Point, text: str, simulation: Simulation | None) -> tuple[Packed, dict[str, str]]:
+    """Every figure at a point, and the method of each one's interval."""
+    found = {name: point.interval(name) for name in measured_names(point.model)}
+    intervals = {name: Intervals(np.array([i.low]), np.array([i.high]), i.method) for name, i in found.items()}
+    columns = stop_columns(point.sweep, found, intervals, point.choice.cost, simulation)
+    return pack(columns, [text]), {name: interval.method for name, interval in found.items()}
 
 
 def point_view(shown: Shown, text: str, verb: str = "eval", **options: Any) -> PointView:
     """`text` stands for the threshold. `verb` and `options` go into the command that reproduces it."""
-    point, model = shown.point, shown.point.model
-    summary, names = brief(point), measured_names(model)
-    found = {name: point.interval(name) for name in names}
-    intervals = {name: Intervals(np.array([i.low]), np.array([i.high]), i.method) for name, i in found.items()}
+    point, summary = shown.point, brief(shown.point)
+    stop, methods = stop_of(point, text, shown.simulation)
     return {
-        "stop": pack(stop_columns(point.sweep, names, intervals, point.choice.cost, shown.simulation), [text]),
+        "band": None,
+        "part": None,
+        "stop": stop,
         "searched": point.choice.searched,
         "infeasible": shown.infeasible,
         "rule": prose.rule(summary, typeset=True),
         "why": "This goal has not placed the line." if shown.infeasible else prose.why(summary),
         "equivalent": prose.equivalent(summary),
-        "methods": {name: found.method for name, found in intervals.items()},
+        "methods": methods,
         "constraints": prose.statuses(summary),
         "qualifying": shown.shaded,
         "near_best": _bands([point.near_best])[0] if point.choice.aim == "cost" and point.near_best else None,
         "money": list(filter(None, [prose.money(summary), prose.near_best(summary)])),
         "warnings": list(map(as_controls, prose.warnings({"warnings": point.warnings}))),
-        "recipes": _recipes(shown, verb, options),
+        "recipes": [] if shown.rule else _recipes(shown, verb, options),
     }
 
 
@@ -113,15 +128,21 @@ def _bands(ranges: Sequence[Range]) -> list[tuple[float, float]]:
     return np.nan_to_num(np.array(ranges, np.float64)).tolist()
 
 
+def python_opening(simulation: Simulation | None) -> str:
+    if simulation is None:
+        return "import cutline\n\n"
+    settings = ", ".join(f"{name}={value}" for name, value in asdict(simulation).items())
+    return f"import cutline\n\nlabels, scores = cutline.simulate({settings})\n"
+
+
 def _recipes(shown: Shown, verb: str, options: dict[str, Any]) -> list[Fact]:
-    point, lines, source, prepare = shown.point, ["import cutline", ""], None, ""
+    point, source, prepare = shown.point, None, ""
     if shown.simulation:
-        settings, source = asdict(shown.simulation), "scores.csv"
-        lines.append(f"labels, scores = cutline.simulate({', '.join(f'{k}={v}' for k, v in settings.items())})")
-        prepare = shlex.join(["cutline", "simulate", "-o", source, *replay.flags(settings)]) + "\n"
+        source = "scores.csv"
+        prepare = shlex.join(["cutline", "simulate", "-o", source, *replay.flags(asdict(shown.simulation))]) + "\n"
     command = replay.command(point, verb, verb == "report", source, **options)
     texts = {
-        "Python": "\n".join([*lines, replay.python_call(point, verb == "report")]),
+        "Python": python_opening(shown.simulation) + replay.python_call(point, verb == "report"),
         "Command": command and prepare + command,
     }
     texts |= {RULE_TITLES[kind]: text for kind, text in rule_recipes(point.policy, point.model.origin).items()}

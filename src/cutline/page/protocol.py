@@ -42,11 +42,16 @@ class Costs(Struct, frozen=True):
 
 
 class Goal(Struct, frozen=True):
+    """In a band, `where` binds the cut that flags and `clear` the one that clears. `fallback` is for "each"."""
+
     objective: str
     costs: Costs
     where: tuple[Limit, ...]
     guarantee: Maybe
     every_group: bool
+    rule: Literal["cut", "band", "each"] = "cut"
+    clear: tuple[Limit, ...] = ()
+    fallback: str = ""
 
 
 class Query(Struct, frozen=True):
@@ -56,6 +61,8 @@ class Query(Struct, frozen=True):
     goal: Goal
     threshold: str
     search: bool
+    clear: str = ""  # a band's second threshold
+    part: str | None = None  # the group or label that is open, if not the worst
 
 
 class MetricInfo(TypedDict):
@@ -125,6 +132,7 @@ class Data(TypedDict):
     warnings: list[str]
     scale: str
     is_counted: bool
+    is_timed: bool
     can_reopen: bool
     lower_is_positive: bool
     by: str | None
@@ -151,7 +159,23 @@ class Scene(TypedDict):
     rivals: list[Rival]
 
 
+class BandView(TypedDict):
+    """`shares` has an estimate for each kind of share and each route."""
+
+    clear: Packed
+    shares: dict[str, dict[str, Estimate]]
+
+
+class Part(TypedDict):
+    key: Literal["group", "label"]
+    name: str
+
+
 class PointView(TypedDict):
+    """With a `band`, `stop` is its cut that flags. With a `part`, it is that group's or label's."""
+
+    band: BandView | None
+    part: Part | None
     stop: Packed
     searched: bool
     infeasible: str | None
@@ -212,6 +236,34 @@ class Diagnostics(TypedDict):
     benefit: list[dict[Literal["risk", "model", "all"], float]]
 
 
+class Parts(TypedDict):
+    names: list[str]
+    sections: list[Section]
+
+
+class Span(TypedDict):
+    start: str
+    end: str
+    value: Maybe
+    low: Maybe
+    high: Maybe
+    state: Literal["plain", "broken", "late"]
+
+
+class Series(TypedDict):
+    name: str
+    title: str
+    is_share: bool
+    limits: list[float]
+    windows: list[Span]
+
+
+class Windows(TypedDict):
+    every: str
+    sections: list[Section]
+    series: list[Series]
+
+
 class Cases(TypedDict):
     """`total` counts the data's own rows, whatever each stands for."""
 
@@ -245,6 +297,8 @@ class Views(TypedDict):
     view: View
     validation: Outlook | None
     groups: Groups
+    parts: Parts
+    windows: Windows
     models: Models
     diagnostics: Diagnostics
     cases: Cases

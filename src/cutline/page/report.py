@@ -10,11 +10,13 @@ from cutline.page.point import Shown, point_view, validation_view
 from cutline.page.protocol import Cell, SignOff
 from cutline.page.query import source_of, write_query
 from cutline.page.rows import cases_view
+from cutline.page.rules import respelled
 from cutline.page.scene import scene
 from cutline.page.shell import document
 from cutline.page.start import encode, start_view
+from cutline.page.windows import windows_view
 from cutline.present import prose
-from cutline.present.blocks import Code, Section, Text, picked, section
+from cutline.present.blocks import Code, Section, picked, section
 from cutline.present.code import replay
 from cutline.present.layouts.markdown import as_markdown
 from cutline.present.rivals import better_rival
@@ -28,7 +30,7 @@ POINTS = 800  # observed scores to stop at, beside up to 1,500 round ones; this 
 ROWS_PER_CELL = 10
 BYTES_PER_CELL = 12_000
 IN_HTML = "decision rival classes constraints warnings matrix metrics outlook assumptions provenance methods signed"
-IN_MARKDOWN = "decision rival classes constraints warnings matrix metrics areas outlook assumptions test groups models"
+IN_MARKDOWN = "decision rival classes constraints warnings matrix metrics areas outlook assumptions"
 
 
 def is_markdown(path: PathLike) -> bool:
@@ -50,14 +52,21 @@ def write_report(point: Point, path: PathLike, validate: bool | None, test: Mode
 
 
 def _sections(point: Point, summary: Summary) -> list[Section]:
-    data = f"{summary['source'] or 'Your data'}, {summary['rows']:,} rows, fingerprint {summary['fingerprint']}"
-    signed = section("signed", None, f"It rests on: {data}.")
+    signed = signed_data(summary["source"], summary["rows"], summary["fingerprint"])
     return [*about_decision(summary), section("rival", None, better_rival(point.model)), signed]
+
+
+def signed_data(source: str | None, rows: int, fingerprint: str) -> Section:
+    """The signatures may print on a page of their own, which must still say what they are for."""
+    return section("signed", None, f"It rests on: {source or 'Your data'}, {rows:,} rows, fingerprint {fingerprint}.")
 
 
 def _markdown(point: Point, validate: bool | None, test: Model | None) -> str:
     again = replay.command(point, "eval", True, test=test and replay.paths_of(test, True))
-    sections = picked(_sections(point, for_signing(point, validate, test)), f"{IN_MARKDOWN} provenance methods")
+    sections = picked(
+        _sections(point, for_signing(point, validate, test)),
+        f"{IN_MARKDOWN} test groups time models provenance methods",
+    )
     return as_markdown([*sections, section("replay", "Reproduce", Code(again or replay.python_call(point, True)))])
 
 
@@ -65,10 +74,7 @@ def render(shown: Shown, validate: bool | None = None, test: Model | None = None
     """`test` holds rows that were kept out of the choice. Only with `include_rows` does the report hold any rows."""
     point, model = shown.point, shown.point.model
     summary = for_signing(point, validate, test) | ({"source": "Simulated scores"} if shown.simulation else {})
-    sections = picked(_sections(point, summary), IN_HTML)
-    for block in (block for each in sections for block in each.blocks):
-        if isinstance(block, Text) and block.tone == "warning":  # a report has no controls to name
-            block.text = as_flags(block.text)
+    sections = respelled(picked(_sections(point, summary), IN_HTML), as_flags)  # a report has no controls to name
     cells = get_args(Cell) if include_rows else ()
     cases = {cell: cases_view(point, cell, True, ROWS_PER_CELL, BYTES_PER_CELL) for cell in cells} or None
     options = {"test": test and replay.paths_of(test, True), "validate": bool(validate), "include_rows": include_rows}
@@ -80,6 +86,7 @@ def render(shown: Shown, validate: bool | None = None, test: Model | None = None
         },
         "validation": validation_view(point, summary["validation"] is not None),
         "groups": groups_view(point, point.threshold_text) if summary["groups"] else None,
+        "windows": windows_view(shown) if model.origin.period else None,
         "models": models_view(point, "flag_rate"),
         "diagnostics": diagnostics_view(model, as_flags),
         "sign_off": SignOff(sections=sections, cases=cases),

@@ -1,16 +1,54 @@
 """The report on a band, or on a threshold for each group or label."""
 
 from cutline.output import PathLike, atomic_file
-from cutline.page.report import is_markdown
-from cutline.present.layouts.html import as_html
+from cutline.page.panels import diagnostics_view, groups_view, models_view
+from cutline.page.point import Shown
+from cutline.page.protocol import SignOff, Simulation
+from cutline.page.query import source_of, write_query
+from cutline.page.report import POINTS, is_markdown, signed_data
+from cutline.page.rules import respelled, rule_view
+from cutline.page.scene import scene
+from cutline.page.shell import document
+from cutline.page.start import encode, start_view
+from cutline.page.windows import windows_view
+from cutline.policy.choice import Choice
 from cutline.present.layouts.markdown import as_markdown
 from cutline.present.rules.told import to_sign
+from cutline.present.spelling import as_flags
+from cutline.present.summary import data_name
 from cutline.results.rules.band import Band
 from cutline.results.rules.each import Each
-from cutline.results.rules.recording import first_model
+from cutline.results.rules.recording import fingerprint_of, first_model
 
 
 def write_rule_report(rule: Band | Each, path: PathLike, validate: bool | None) -> None:
-    lay_out = as_markdown if is_markdown(path) else as_html
+    as_text = is_markdown(path)
     with atomic_file(path, first_model(rule).origin.files) as file:
-        file.write(lay_out(to_sign(rule, validate)).encode(errors="replace"))
+        text = as_markdown(to_sign(rule, validate)) if as_text else render_rule(rule, validate)
+        file.write(text.encode(errors="replace"))
+
+
+def render_rule(rule: Band | Each, validate: bool | None, simulation: Simulation | None = None) -> str:
+    """Its stage has the band to drag, or else the worst of the groups or labels."""
+    whole, sections = first_model(rule), respelled(to_sign(rule, validate), as_flags)
+    if isinstance(rule, Band):
+        shown = Shown(rule.flag, Choice(), simulation, None, rule)
+        panels = {
+            "groups": groups_view(rule.flag, shown.text) if whole.store.group_names else None,
+            "windows": windows_view(shown) if whole.origin.period else None,
+            "models": models_view(rule.flag, "flag_rate"),
+            "diagnostics": diagnostics_view(whole, as_flags),
+        }
+    else:
+        point = rule.points[worst := rule.worst_first()[0]]
+        shown, panels = Shown(point, point.choice, None, None, rule, worst), {}
+    model, rows = shown.point.model, whole.rows + whole.origin.dropped_missing * (getattr(rule, "key", "") == "label")
+    signed = signed_data("Simulated scores" if simulation else data_name(whole), rows, fingerprint_of(rule))
+    view = rule_view(shown, "report")
+    views = panels | {
+        "start": start_view(write_query(source_of(model, "report"), shown.goal)),
+        "view": {"scene": scene(model, shown.goal.cost, simulation, POINTS), "point": view},
+        "validation": None,
+        "sign_off": SignOff(sections=[*sections, signed], cases=None),
+    }
+    return document(f"{view['rule']} · cutline", as_markdown(sections), encode(views))

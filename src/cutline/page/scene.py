@@ -97,6 +97,7 @@ def _about(model: Model, simulation: Simulation | None, is_shared: bool) -> Data
         "warnings": list(map(spelling_for(model), warnings)),
         "scale": model_scale(model),
         "is_counted": model.store.counted,
+        "is_timed": origin.period is not None,
         "can_reopen": not is_shared and can_reopen(model),
         "by": by if model.store.group_names else None,
         "models": list(map(model_name, model.peers)),

@@ -1,5 +1,7 @@
 """What a decision's reader must know of the models that were not chosen."""
 
+from collections.abc import Sequence
+
 from cutline.errors import InputError, Notice
 from cutline.present.numbers import digits_apart, figure
 from cutline.results.comparison import compare_models
@@ -9,7 +11,7 @@ from cutline.wording import quote
 BY_CHANCE = 0.05
 
 
-def named_warnings(models: list[Model]) -> list[Notice]:
+def named_warnings(models: Sequence[Model]) -> list[Notice]:
     return [warning.led_by(f"For {quote(model.origin.score)}") for model in models for warning in model.warnings]
 
 

@@ -52,8 +52,8 @@ export class ScoreAxis {
   }
 
   /** The stop nearest a place on the axis. With a `side`, only those on that side of the line count. */
-  stopAt(target: number, side = 0): Stop {
-    const { stops, stop, axis } = this.page;
+  stopAt(target: number, side = 0, stop = this.page.stop): Stop {
+    const { stops, axis } = this.page;
     if (axis === "linear") return stops.nearestRound(target);
     const thresholds = stops.column("threshold");
     const counts = (index: number) => !side || side * (thresholds[index] - stop.get("threshold")) > 0;
@@ -61,9 +61,16 @@ export class ScoreAxis {
     return stops.nearest((index) => (counts(index) ? Math.abs(this.place(thresholds[index]) - target) : Number.NaN));
   }
 
-  pick = (x: number, _y: number, frame: Frame): void => {
-    const [low, high] = this.domain;
-    this.page.drag(this.stopAt(low + ((x - frame.left) / (frame.right - frame.left)) * (high - low)));
+  /** Of a band's two lines, a press takes the one on its side of their middle. */
+  pick = (origin: number, frame: Frame) => {
+    const {
+      page,
+      domain: [low, high],
+    } = this;
+    const middle = (this.cut(frame) + this.cut(frame, page.clearStop)) / 2;
+    const line = page.clearStop && origin < middle !== page.scene.data.lower_is_positive ? "clear" : "flag";
+    return (x: number) =>
+      page.drag(this.stopAt(low + ((x - frame.left) / (frame.right - frame.left)) * (high - low)), line);
   };
 
   /** The threshold's pixel. */
@@ -83,7 +90,11 @@ export class ScoreAxis {
   lines(frame: Frame): unknown {
     const line = (kind: string, x: number) => svg`<path class=${kind} d="M${x},${frame.top}V${frame.bottom}"/>`;
     const { page } = this;
-    const recorded = page.offline && !page.settled ? line("recorded-line", this.cut(frame, page.pointStop)) : null;
-    return [recorded, line("cut-line", this.cut(frame))];
+    const recorded = page.offline && !page.settled ? [page.pointStop, page.pointClearStop] : [];
+    return [
+      recorded.map((stop) => stop && line("recorded-line", this.cut(frame, stop))),
+      page.clearStop && line("cut-line clearing", this.cut(frame, page.clearStop)),
+      line("cut-line", this.cut(frame)),
+    ];
   }
 }

@@ -27,7 +27,8 @@ export interface Chart {
   data?: unknown;
   /** Work out what lies over the plot, once for each `data`; the function returned is called on every paint. */
   overlay?(frame: Frame): () => unknown;
-  pick?(x: number, y: number, frame: Frame): void;
+  /** Called as a press begins to move the threshold, with where it landed. It returns what follows the pointer. */
+  pick?(origin: number, frame: Frame): (x: number, y: number) => void;
 }
 
 class ChartDirective extends AsyncDirective {
@@ -39,6 +40,7 @@ class ChartDirective extends AsyncDirective {
   });
   private readonly id = `chart-${Math.random().toString(36).slice(2)}`;
   private readonly gesture = new Gesture();
+  private follow?: (x: number, y: number) => void;
   private chart!: Chart;
   private size = [0, 0];
   private drawn?: { inputs: unknown[]; plot: Element; frame: Frame };
@@ -93,10 +95,12 @@ class ChartDirective extends AsyncDirective {
     const surface = event.currentTarget as HTMLElement;
     if (!this.chart.pick || !this.drawn) return;
     if (event.type === "pointerdown" && event.button === 0) surface.setPointerCapture(event.pointerId);
+    if (event.type === "pointerdown") this.follow = undefined;
     if (!this.gesture.picks(event)) return;
     const box = surface.getBoundingClientRect();
     const zoom = box.width / this.size[0];
-    this.chart.pick((event.clientX - box.left) / zoom, (event.clientY - box.top) / zoom, this.drawn.frame);
+    this.follow ??= this.chart.pick((this.gesture.origin - box.left) / zoom, this.drawn.frame);
+    this.follow((event.clientX - box.left) / zoom, (event.clientY - box.top) / zoom);
   };
 }
 

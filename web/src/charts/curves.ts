@@ -61,7 +61,6 @@ function drawing({ scene, stops }: Page, plane: Plane, frame: Frame) {
 
 /** One metric against another. */
 function curve(page: Page, plane: Plane): Chart {
-  const { stops } = page;
   const y = plane.top ? { domain: [0, plane.top], nice: true, grid: true, ticks: 4 } : SHARE;
   return {
     name: plane.name,
@@ -81,12 +80,18 @@ function curve(page: Page, plane: Plane): Chart {
         const [x, y] = place(page.stop);
         const guides = svg`<path class="crosshair" d="M${frame.left},${y}H${x}V${frame.bottom}"/>`;
         const recorded = page.offline ? marker(...place(page.pointStop), "recorded") : null;
-        return [curves, Number.isFinite(x + y) ? guides : null, recorded, marker(x, y)];
+        return [
+          curves,
+          Number.isFinite(x + y) ? guides : null,
+          recorded,
+          page.clearStop && marker(...place(page.clearStop), "clearing"),
+          marker(x, y),
+        ];
       };
     },
-    pick(x, y, frame) {
-      const [xs, ys] = [stops.column(plane.x), stops.column(plane.y)];
-      page.drag(stops.nearest((index) => Math.hypot(frame.x(xs[index]) - x, frame.y(ys[index]) - y)));
+    pick: (_origin, frame) => (x, y) => {
+      const [xs, ys] = [page.stops.column(plane.x), page.stops.column(plane.y)];
+      page.drag(page.stops.nearest((index) => Math.hypot(frame.x(xs[index]) - x, frame.y(ys[index]) - y)));
     },
   };
 }

@@ -4,6 +4,7 @@ import { max, range, sum, ticks } from "d3";
 import { svg } from "lit-html";
 import { count, shortCount } from "../format";
 import type { Cell } from "../protocol";
+import { between } from "../rules/band";
 import type { Page } from "../state/page";
 import { ScoreAxis } from "./axis";
 import { type Chart, colour, type Frame, TICKS } from "./chart";
@@ -14,8 +15,9 @@ const CLASSES = [
   { name: "positives", tone: "positive", sign: 1, flagged: "tp", passed: "fn", rate: "recall" },
   { name: "negatives", tone: "negative", sign: -1, flagged: "fp", passed: "tn", rate: "fpr" },
 ] as const;
+const ZONES = ["flag", "review", "clear"];
 const OUTCOMES = { tp: "caught", fn: "missed", fp: "false alarms", tn: "cleared" };
-const isError = (cell: Cell) => cell === "fp" || cell === "fn";
+const isError = (cell: string) => cell === "fp" || cell === "fn";
 
 export function heightsOf(page: Page) {
   const { base_rate } = page.scene.data;
@@ -60,7 +62,7 @@ function glyphs(scores: number[], bars: number[], sign: number, axis: ScoreAxis,
     return `M${x.toFixed(1)},${y.toFixed(1)}`;
   });
   const cross = `m${-arm},${-arm}l${2 * arm},${2 * arm}m0,${-2 * arm}l${-2 * arm},${2 * arm}`;
-  return (from: number, to: number, cell: Cell) => {
+  return (from: number, to: number, cell: Cell | "review") => {
     const shape = isError(cell) ? cross : "h0";
     const path = to > from ? places.slice(from, to).join(shape) + shape : "";
     return svg`<path class="dots" data-dots=${cell} d=${path} stroke-width=${isError(cell) ? radius * 0.7 : 2 * radius}/>`;
@@ -79,10 +81,29 @@ function outline(bars: number[], sign: number, axis: ScoreAxis, frame: Frame): s
   return bars.map(bar).join("");
 }
 
-function handle(x: number, text: string, frame: Frame) {
-  const width = 34 + 7.6 * text.length;
-  const middle = Math.min(Math.max(x, width / 2), frame.right + 12 - width / 2);
-  return svg`<g class="handle" transform="translate(${middle},${frame.top - 12})">
+const handleWidth = (text: string) => 34 + 7.6 * text.length;
+
+/** Each handle sits on its line, unless that would take it off the chart or over the other. */
+function handles(page: Page, axis: ScoreAxis, frame: Frame) {
+  const placed = [page.stop, page.clearStop].flatMap((stop, index) => {
+    const text = stop?.extreme ?? stop?.text;
+    return text ? { text, kind: index ? "clearing" : "", x: axis.cut(frame, stop), width: handleWidth(text) } : [];
+  });
+  if (!page.scene.data.lower_is_positive) placed.reverse();
+  const [left, right] = [placed[0], placed[placed.length - 1]];
+  const apart = left === right ? 0 : (left.width + right.width) / 2 + 2;
+  const push = Math.max(0, apart - (right.x - left.x)) / 2;
+  const [first, last] = [left.width / 2, frame.right + 12 - right.width / 2];
+  const middles = [
+    Math.min(Math.max(left.x - push, first), last - apart),
+    Math.max(Math.min(right.x + push, last), first + apart),
+  ];
+  return placed.map(({ text, kind }, index) => handle(middles[index], text, kind, frame));
+}
+
+function handle(middle: number, text: string, kind: string, frame: Frame) {
+  const width = handleWidth(text);
+  return svg`<g class="handle ${kind}" transform="translate(${middle},${frame.top - 12})">
     <rect x=${-width / 2} y="-11" width=${width} height="23" rx="11.5"/>
     <path d="M${-width / 2 + 11},-3l-3.5,3.5l3.5,3.5M${width / 2 - 11},-3l3.5,3.5l-3.5,3.5"/>
     <text y="5">${text}</text>
@@ -100,42 +121,54 @@ function overlay(page: Page, axis: ScoreAxis, bars: number[][], frame: Frame) {
     glyphs: dots && glyphs(dots[side.name], bars[index], side.sign, axis, frame, radius),
   }));
   return () => {
-    const { stop } = page;
-    const x = axis.cut(frame);
-    const flaggedSide = data.lower_is_positive ? "left" : "right";
-    const quadrant = (layer: (typeof layers)[number], side: "left" | "right") => {
-      const cell = side === flaggedSide ? layer.flagged : layer.passed;
-      const flaggedRows = Math.round(stop.get(layer.rate) * layer.rows);
-      const [from, to] = side === flaggedSide ? [0, flaggedRows] : [flaggedRows, layer.rows];
-      const clip = `url(#${frame.id}-${side})`;
-      const hatched = isError(cell) && !dots;
+    const { stop, clearStop } = page;
+    const clear = clearStop ?? stop;
+    const [flaggedSide, clearedSide] = data.lower_is_positive
+      ? (["left", "right"] as const)
+      : (["right", "left"] as const);
+    const edges = [frame[flaggedSide], axis.cut(frame), axis.cut(frame, clear), frame[clearedSide]];
+    const zones = ZONES.map((_, at) => ({
+      x: Math.min(edges[at], edges[at + 1]),
+      width: Math.abs(edges[at + 1] - edges[at]),
+    }));
+    const part = (layer: (typeof layers)[number], at: number) => {
+      const cell = ([layer.flagged, "review", layer.passed] as const)[at];
+      const rows = [0, stop.get(layer.rate), clear.get(layer.rate), 1].map((share) => Math.round(share * layer.rows));
+      const clip = `url(#${frame.id}-${ZONES[at]})`;
       const y = layer.sign > 0 ? frame.top + 15 : frame.bottom - 7;
-      const kind = isError(cell) ? "error" : "hit";
+      const kind = cell === "review" ? "unsure" : isError(cell) ? "error" : "hit";
       const marks = svg`<g class="${layer.tone} ${kind} ${dots ? "dotted" : ""}">
         <path class="bars" d=${layer.path} clip-path=${clip}/>
-        ${hatched ? svg`<path d=${layer.path} clip-path=${clip} fill="url(#${frame.id}-hatch)"/>` : null}
-        ${layer.glyphs?.(from, to, cell)}
+        ${isError(cell) && !dots ? svg`<path d=${layer.path} clip-path=${clip} fill="url(#${frame.id}-hatch)"/>` : null}
+        ${layer.glyphs?.(rows[at], rows[at + 1], cell)}
       </g>`;
-      const outcome = cell === "fp" && stop.get(cell) === 1 ? "false alarm" : OUTCOMES[cell];
+      if (cell === "review") {
+        const text = `${count(between(stop, clear, layer.flagged))} to review`;
+        const middle = zones[at].x + zones[at].width / 2;
+        const fits = zones[at].width > 7 * text.length && Math.min(middle - frame.left, frame.right - middle) > 200;
+        return { marks, label: fits ? svg`<text class="outcome middle" x=${middle} y=${y}>${text}</text>` : null };
+      }
+      const [side, cases] = at ? [clearedSide, clear.get(cell)] : [flaggedSide, stop.get(cell)];
+      const outcome = cell === "fp" && cases === 1 ? "false alarm" : OUTCOMES[cell];
       const label = svg`<text class="outcome ${side} ${kind}" x=${frame[side] + (side === "left" ? 6 : -6)} y=${y}>
-        <tspan class="cell">${cell.toUpperCase()}</tspan> ${count(stop.get(cell))} ${width > 420 ? outcome : ""}
+        <tspan class="cell">${cell.toUpperCase()}</tspan> ${count(cases)} ${width > 420 ? outcome : ""}
       </text>`;
       return { marks, label };
     };
-    const quadrants = layers.flatMap((layer) => [quadrant(layer, "left"), quadrant(layer, "right")]);
-    const [from, to] = data.lower_is_positive ? [frame.left, x] : [x, frame.right];
+    const parts = layers.flatMap((layer) => (clearStop ? [2, 1, 0] : [2, 0]).map((at) => part(layer, at)));
+    const zone = (at: number, kind = "") =>
+      svg`<rect class=${kind} x=${zones[at].x} width=${zones[at].width} y=${frame.top} height=${frame.bottom - frame.top}/>`;
     return svg`
       <defs>
-        <clipPath id="${frame.id}-left"><rect width=${x} height=${frame.bottom}/></clipPath>
-        <clipPath id="${frame.id}-right"><rect x=${x} width=${frame.right} height=${frame.bottom}/></clipPath>
+        ${ZONES.map((name, at) => svg`<clipPath id="${frame.id}-${name}">${zone(at)}</clipPath>`)}
         <pattern id="${frame.id}-hatch" width="5" height="5" patternUnits="userSpaceOnUse" patternTransform="rotate(45)">
           <path class="hatch" d="M1,0V5"/>
         </pattern>
       </defs>
-      <rect class="flagged-side" x=${from} width=${to - from} y=${frame.top} height=${frame.bottom - frame.top}/>
+      ${zone(0, "flagged-side")} ${clearStop ? zone(1, "review-zone") : null}
       ${axis.bands(frame, page.point.qualifying)}
-      ${quadrants.map(({ marks }) => marks)} ${axis.lines(frame)}
-      ${quadrants.map(({ label }) => label)} ${handle(x, stop.extreme ?? stop.text, frame)}`;
+      ${parts.map(({ marks }) => marks)} ${axis.lines(frame)}
+      ${parts.map(({ label }) => label)} ${handles(page, axis, frame)}`;
   };
 }
 

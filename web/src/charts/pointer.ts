@@ -6,11 +6,14 @@ const SLOP = 8;
 export type Contact = Pick<PointerEvent, "type" | "pointerType" | "pointerId" | "button" | "clientX" | "clientY">;
 
 export class Gesture {
+  /** Where the latest press began, across the screen. */
+  origin = 0;
   private held: { id: number; x: number; y: number; picking: boolean } | undefined;
 
   /** Whether this event moves the threshold. */
   picks({ type, pointerType, pointerId, button, clientX, clientY }: Contact): boolean {
     if (type === "pointerdown") {
+      this.origin = clientX;
       // A second finger makes it a pinch.
       const begins = button === 0 && (pointerType === "mouse" || !this.held);
       this.held = begins ? { id: pointerId, x: clientX, y: clientY, picking: pointerType === "mouse" } : undefined;

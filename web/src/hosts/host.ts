@@ -9,8 +9,8 @@ export interface Host {
   installer?: string;
   /** Calls back whenever Python goes away or returns. */
   watch?(onChange: (alive: boolean) => void): void;
-  /** Called with each query that Python has answered, and the threshold it led to. */
-  settled?(query: Query, threshold: string): void;
+  /** Called with each query that Python has answered, and the thresholds it led to. */
+  settled?(query: Query, lines: Pick<Query, "threshold" | "clear">): void;
   /** Calls back when Python, or another display of the same widget, sets the query. */
   follow?(onQuery: (query: Query) => void): void;
 }

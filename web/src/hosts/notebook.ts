@@ -46,7 +46,7 @@ export function notebookHost(model: Model): Host {
       return JSON.parse(reply.answer);
     },
     // A query that came from Python is not sent back: by then it may have a newer one.
-    settled: (query, threshold) => query === followed || send({ settled: { ...query, threshold }, display }),
+    settled: (query, lines) => query === followed || send({ settled: { ...query, ...lines }, display }),
     follow: (onQuery) =>
       model.on("msg:custom", ({ follow, but }) => {
         if (!follow || but === display) return;

@@ -15,7 +15,7 @@ export interface Lesson {
   text: string;
 }
 
-export const LESSONS: Lesson[] = settings.lessons;
+export const LESSONS: Lesson[] = settings.lessons as Lesson[];
 
 export function placeOf(lesson: Lesson, opening: Query): Place {
   const lay = (under: Query, over: Lesson["query"]): Query => ({
@@ -25,7 +25,7 @@ export function placeOf(lesson: Lesson, opening: Query): Place {
     goal: { ...under.goal, ...over.goal },
   });
   const display = { ...settings.display, lesson: lesson.name } as Place["display"];
-  return { query: lay(lay(opening, settings.base), lesson.query), display };
+  return { query: lay(lay(opening, settings.base as Lesson["query"]), lesson.query), display };
 }
 
 function settingsOf({ source: { simulation, ...source }, goal: { costs, ...goal } }: Query): Record<string, unknown> {

@@ -1,8 +1,9 @@
 import { html } from "lit-html";
 import { keyed } from "lit-html/directives/keyed.js";
 import { ref } from "lit-html/directives/ref.js";
-import { count, decimal, isDefined, span, writer } from "../format";
+import { count, decimal, isDefined, percent, span, writer } from "../format";
 import { expectedOf } from "../parts/metrics";
+import { between } from "../rules/band";
 import { link } from "../state/address";
 import type { Page } from "../state/page";
 import { LESSONS, type Lesson, placeOf } from "./lessons";
@@ -46,6 +47,8 @@ export function readings(page: Page, { watch }: Lesson) {
     html`<div><dt>${title}</dt><dd><strong data-watched=${name}>${value}</strong>${notes.map((note) => note && html`<small>${note}</small>`)}</dd></div>`;
   const item = (name: string) => {
     if (name === "threshold") return reading(name, "Threshold", page.stop.text);
+    if (name === "review_rate")
+      return reading(name, "Reviewed", percent(between(page.stop, page.clearStop ?? page.stop, "flag_rate")));
     if (name in MISTAKES) return reading(name, MISTAKES[name as "fn"], count(page.stop.get(name)));
     const isArea = name in AREAS;
     const write = isArea ? decimal : writer(page.metric(name));

@@ -18,5 +18,8 @@ export function diagnosticsPanel(page: Page) {
       ${figure(gain(page))} ${figure(lift(page))}
     </div>
     ${facts(found.figures)}`;
-  return awaited(page.remote("diagnostics", { source: page.answered.source }), content);
+  return awaited(
+    page.remote("diagnostics", page.point.part ? page.answered : { source: page.answered.source }),
+    content,
+  );
 }

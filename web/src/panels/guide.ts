@@ -41,6 +41,10 @@ export function guide(page: Page) {
     <section><h3>ROC or precision–recall?</h3>
       <p>ROC ignores the base rate, so use it to compare rankings across populations. When positives are rare and each
         flag costs someone's time, use precision–recall: it shows the false alarms that ROC makes look small.</p></section>
+    <section><h3>A review band</h3>
+      <p>Under <b>Choose by goal</b>, the rule can be two thresholds. Cases past the red line are flagged, those short
+        of the dark one are cleared, and a person reviews the rest. A clinician calls these rule-in, rule-out and the
+        grey zone.</p></section>
     <section><h3>Will it hold?</h3>
       <p>Your rows are a sample, so each figure comes with a 95% interval. A threshold that was searched for also fits
         the sample's luck; “expected on new data” repeats the search on random redraws of the rows to take that back out. A guarantee

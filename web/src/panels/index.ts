@@ -7,9 +7,10 @@ import { groupsPanel } from "./groups";
 import { guide } from "./guide";
 import { modelsPanel } from "./models";
 import { recipesPanel } from "./recipes";
+import { windowsPanel } from "./windows";
 
 export function panels(page: Page) {
-  const { by, models } = page.scene.data;
+  const { by, models, is_timed } = page.scene.data;
   const panel = (title: string, hint: string, content: (page: Page) => unknown) => {
     const open = page.display.panels[title];
     const toggle = (event: ToggleEvent) =>
@@ -20,8 +21,9 @@ export function panels(page: Page) {
     </details>`;
   };
   return html`<div class="panels">
-    ${panel("More metrics", "MCC, NPV, likelihood ratios and the rest", otherMetrics)}
+    ${panel("More metrics", page.clearStop ? "At the threshold that flags" : "MCC, NPV, likelihood ratios and the rest", otherMetrics)}
     ${by ? panel("Groups", `Each ${by} at this threshold, worst first`, groupsPanel) : null}
+    ${is_timed ? panel("Over time", "Each day, week or month at this threshold", windowsPanel) : null}
     ${models.length > 1 ? panel("Models", "Which ranks better, and what a swap would change", modelsPanel) : null}
     ${panel("Is the score a probability?", "Calibration, net benefit, gain and lift", diagnosticsPanel)}
     ${panel("Use this threshold", "The Python call, the command, SQL and the decision file", recipesPanel)}

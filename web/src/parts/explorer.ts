@@ -7,11 +7,13 @@ import { casesDialog } from "../panels/cases";
 import { panels } from "../panels/index";
 import { installDialog } from "../panels/install";
 import { uploadDialog } from "../panels/upload";
+import { partsCard } from "../rules/parts";
 import { openingPlace } from "../state/address";
 import type { Page } from "../state/page";
 import { Upload } from "../state/upload";
+import { statuses, warnings } from "./blocks";
 import { inputOf, problem, select } from "./controls";
-import { goalCard, statuses } from "./goal";
+import { goalCard } from "./goal";
 import { simulator } from "./simulator";
 import { stage } from "./stage";
 
@@ -19,9 +21,6 @@ export const logo = html`<svg class="logo" viewBox="0 0 28 24" aria-hidden="true
   <path class="positive" d="M9 12c4 0 4-9 8.500-9S22 12 27 12z"/>
   <path class="negative" d="M1 12c5 0 5 9 9.500 9S15 12 19 12z"/>
   <path class="cut-line" d="M14 0v24"/>`}</svg>`;
-
-export const warnings = (texts: string[], stale = false) =>
-  texts.map((text) => html`<p class="notice warning ${stale ? "stale" : ""}">${text}</p>`);
 
 function dataLine(page: Page) {
   const { data } = page.scene;
@@ -107,6 +106,7 @@ export function explorer(page: Page) {
     <main class="stack">
       ${simulation ? [simulator(page, simulation), lessonText(page), oneClass(page)] : dataWarnings(page)}
       ${page.alive ? problem(page.error) : problem(GONE)}
+      ${page.point.part && partsCard(page, page.point.part)}
       ${stage(page, display.choosing ? goalCard(page) : inBrief)}
       ${warnings(page.point.warnings, !page.settled)} ${panels(page)}
       ${display.cell ? casesDialog(page, display.cell) : null} ${display.upload ? uploadDialog(page, display.upload) : null}

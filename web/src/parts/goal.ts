@@ -1,8 +1,9 @@
 /** Choosing the threshold by what it is for: an objective, constraints, costs and the conditions in production. */
 import { format } from "d3";
 import { html } from "lit-html";
-import type { Goal, Limit, Source, Status } from "../protocol";
-import type { Page } from "../state/page";
+import type { Goal, Limit, Source } from "../protocol";
+import { MONEY, type Page } from "../state/page";
+import { statuses } from "./blocks";
 import { checkbox, inputOf, type Options, problem, select, textField } from "./controls";
 import { validationOf } from "./metrics";
 import { costFigure } from "./stage";
@@ -15,7 +16,6 @@ const OPERATORS: Options = [
 ];
 const COSTS = { fp: "Cost of a false alarm", fn: "Cost of a miss", tp: "Cost of a catch" };
 const CONFIDENCE = 0.95;
-const MONEY = ["cost", "savings", "amount_caught"];
 const percent = format(".10~p");
 
 /** Keeps a name that came from the command line, such as f2, on offer. */
@@ -34,14 +34,15 @@ function switched(page: Page, old: Limit, metric: string): Limit {
   return { metric, operator: wants_floor ? ">=" : "<=", bound: Number.isFinite(value) ? format(".2~r")(value) : "1" };
 }
 
-function constraints(page: Page) {
-  const { where, guarantee, every_group } = page.query.goal;
+/** The constraints on what is flagged or, in a band, on what is cleared. */
+function limits(page: Page, side: "where" | "clear") {
+  const { [side]: where, rule } = page.query.goal;
   const metrics: Options = [...page.start.metrics, ...page.start.amounts].map(({ name, title }) => [name, title]);
   const row = (constraint: Limit, index: number) => {
-    const set = (change: Partial<Limit>) => aim(page, { where: where.with(index, { ...constraint, ...change }) });
+    const set = (change: Partial<Limit>) => aim(page, { [side]: where.with(index, { ...constraint, ...change }) });
     const rest = where.toSpliced(index, 1);
-    const remove = () => aim(page, rest.length ? { where: rest } : { where: [], guarantee: null, every_group: false });
-    const name = `Constraint ${index + 1}`;
+    const remove = () => aim(page, { [side]: rest, ...(rest.length ? {} : { guarantee: null, every_group: false }) });
+    const name = `${side === "clear" ? "Clearing rule" : "Constraint"} ${index + 1}`;
     return html`<div class="constraint">
       <span>${index ? "and" : "with"}</span>
       ${select(`${name} metric`, constraint.metric, including(metrics, constraint.metric), (metric) => set(switched(page, constraint, metric)), false)}
@@ -51,21 +52,54 @@ function constraints(page: Page) {
       <button class="quiet" aria-label="Remove ${name.toLowerCase()}" @click=${remove}>✕</button>
     </div>`;
   };
-  const metric = page.query.goal.objective === "precision" || where[0]?.metric === "precision" ? "recall" : "precision";
-  const add = () => aim(page, { where: [...where, { metric, operator: ">=", bound: where.length ? "0.5" : "0.9" }] });
+  const isTaken = (rule !== "band" && page.query.goal.objective === "precision") || where[0]?.metric === "precision";
+  const metric = side === "clear" ? (where.length ? "recall" : "npv") : isTaken ? "recall" : "precision";
+  const add = () => aim(page, { [side]: [...where, { metric, operator: ">=", bound: where.length ? "0.5" : "0.9" }] });
+  const more = rule === "band" ? `Add one to ${side === "clear" ? "clear" : "flag"}` : "Add a constraint";
+  return { rows: where.map(row), button: html`<button @click=${add}>${more}</button>` };
+}
+
+function constraints(page: Page) {
+  const { where, guarantee, every_group, rule } = page.query.goal;
+  const [flagging, clearing] = [limits(page, "where"), rule === "band" ? limits(page, "clear") : null];
   const proof = `Guarantee with ${percent(guarantee ?? CONFIDENCE)} confidence`;
-  return html`${where.map(row)}
+  const side = (title: string, rows: unknown) => [html`<h3 class="side">${title}</h3>`, rows];
+  return html`${clearing ? [side("Flag", flagging.rows), side("Clear", clearing.rows)] : flagging.rows}
     <div class="fields">
-      <button @click=${add}>Add a constraint</button>
+      ${flagging.button} ${clearing?.button}
       ${where.length ? checkbox(proof, guarantee !== null, (on) => aim(page, { guarantee: on ? CONFIDENCE : null })) : null}
-      ${where.length && page.scene.data.by ? checkbox("In every group", every_group, (on) => aim(page, { every_group: on })) : null}
+      ${where.length && page.scene.data.by && rule === "cut" ? checkbox("In every group", every_group, (on) => aim(page, { every_group: on })) : null}
     </div>`;
+}
+
+/** One threshold, a band, or one for each group. Several labels have nothing to choose. */
+function ruleMenu(page: Page) {
+  const { goal } = page.query;
+  const floor = (metric: string) => [{ metric, operator: ">=", bound: "0.95" }];
+  const set = (rule: string) => {
+    const sides = rule === "band" ? { objective: "f1", where: floor("precision"), clear: floor("npv") } : { clear: [] };
+    page.change({
+      goal: { ...goal, ...sides, rule: rule as Goal["rule"], every_group: false },
+      part: null,
+      search: true,
+    });
+  };
+  const options: Options = [
+    ["cut", "One threshold"],
+    ["band", "A review band"],
+  ];
+  if (page.scene.data.by || goal.rule === "each") options.push(["each", "One for each group"]);
+  return page.point.part?.key === "label" ? null : select("Rule", goal.rule, options, set);
 }
 
 function form(page: Page) {
   const { goal, source } = page.query;
   const goals = page.start.metrics.filter((metric) => metric.can_be_goal);
-  const objectives: Options = [...goals.map(({ name, title }): Options[0] => [name, title]), ["cost", "Cost"]];
+  const objectives: Options = [
+    ...goals.map(({ name, title }): Options[0] => [name, title]),
+    ["eer", "Equal error rate"],
+    ["cost", "Cost"],
+  ];
   const isPriced = [goal.objective, ...goal.where.map(({ metric }) => metric)].some((name) => MONEY.includes(name));
   const assume = (change: Partial<Source>) => page.change({ source: { ...source, ...change } });
   const cost = ([cell, label]: [string, string]) =>
@@ -74,18 +108,15 @@ function form(page: Page) {
     );
   return html`<div class="stack">
     <div class="fields">
-      ${select("Aim for the best", goal.objective, including(objectives, goal.objective), (objective) => aim(page, { objective }))}
+      ${ruleMenu(page)}
+      ${goal.rule === "band" ? null : select("Aim for the best", goal.objective, including(objectives, goal.objective), (objective) => aim(page, { objective }))}
+      ${goal.rule === "each" ? textField("Fallback", goal.fallback, "shared, or a number", (fallback) => aim(page, { fallback })) : null}
       ${textField("Base rate in production", source.prevalence, "as in the data", (prevalence) => assume({ prevalence }))}
       ${textField("Cases a day", source.volume, "optional", (volume) => assume({ volume }))}
     </div>
     ${isPriced ? html`<div class="fields">${Object.entries(COSTS).map(cost)}</div>` : null}
     ${constraints(page)}
   </div>`;
-}
-
-export function statuses(list: Status[], stale = false) {
-  const item = ({ status, text }: Status) => html`<li data-status=${status}>${text}</li>`;
-  return list.length ? html`<ul class="statuses ${stale ? "stale" : ""}">${list.map(item)}</ul>` : null;
 }
 
 function stability(page: Page) {

@@ -21,7 +21,10 @@ export interface Memory {
 
 /** A goal from the command line opens with its form. */
 export function openingPlace({ query }: Start): Place {
-  return { query, display: { choosing: query.goal.where.length > 0 || query.goal.objective !== "f1" } };
+  return {
+    query,
+    display: { choosing: query.goal.where.length > 0 || query.goal.rule === "band" || query.goal.objective !== "f1" },
+  };
 }
 
 function fieldsOf({ query, display }: Place): Record<string, string> {
@@ -33,6 +36,7 @@ function fieldsOf({ query, display }: Place): Record<string, string> {
     model: model || null,
     prevalence,
     volume,
+    part: query.part,
     heights,
     axis,
     form: choosing && 1,
@@ -49,9 +53,14 @@ export function writePlace(place: Place, start: Start): URLSearchParams {
   const given = base ? fieldsOf(base) : {};
   const changed = Object.entries(fieldsOf(place)).filter(([name, value]) => value && value !== given[name]);
   const fields = new URLSearchParams([...(lesson ? [["lesson", lesson.name]] : []), ...changed]);
-  const { threshold, search, goal } = place.query;
-  if (!base || search !== base.query.search || (!search && threshold !== base.query.threshold)) {
+  const { threshold, clear, search, goal } = place.query;
+  if (
+    !base ||
+    search !== base.query.search ||
+    (!search && (threshold !== base.query.threshold || clear !== base.query.clear))
+  ) {
     fields.set("threshold", threshold);
+    if (clear) fields.set("clear", clear);
     if (search) fields.set("search", "1");
   }
   if (JSON.stringify(goal) !== JSON.stringify((base ?? start).query.goal)) fields.set("goal", JSON.stringify(goal));
@@ -86,6 +95,8 @@ export function readPlace(fields: URLSearchParams, start: Start): Place {
         volume: condition("volume"),
       },
       goal: { ...query.goal, ...readGoal(fields.get("goal") ?? "{}") },
+      part: fields.get("part"),
+      clear: fields.get("clear") ?? (isMoved ? "" : query.clear),
       ...(isMoved && { threshold: fields.get("threshold") ?? "0.5", search: fields.has("search") }),
     },
     display: {

@@ -9,6 +9,9 @@ import { type Stop, Stops } from "./stops";
 import type { Upload } from "./upload";
 
 const DRAG_REST_MS = 120;
+export const MONEY = ["cost", "savings", "amount_caught"];
+
+export type Line = "flag" | "clear";
 
 /** What is open or picked on screen. None of it changes a number. */
 type Display = Place["display"] & {
@@ -16,6 +19,7 @@ type Display = Place["display"] & {
   cell?: Cell;
   confidentFirst?: boolean;
   matchOn: string;
+  every?: string;
   /** The query for which a slow validation was asked. */
   insisted?: Query;
   upload?: Upload;
@@ -24,8 +28,11 @@ type Display = Place["display"] & {
   saving?: string;
 };
 
-/** The cost at each stop depends on the goal; all else in a scene depends only on the source. */
-const sceneKey = ({ source, goal }: Query) => JSON.stringify([source, goal.objective === "cost" && goal.costs]);
+/** A scene depends on the source, on any costs, and on which group or label is open. */
+function sceneKey({ source, goal, part }: Query): string {
+  const isPriced = [goal.objective, ...goal.where.map(({ metric }) => metric)].some((name) => MONEY.includes(name));
+  return JSON.stringify([source, isPriced && goal.costs, goal.rule === "each" && [goal, part]]);
+}
 
 const unrestored = (error: unknown) => `This address could not be restored. ${messageOf(error)}`;
 
@@ -35,10 +42,13 @@ export class Page {
   stops!: Stops;
   /** The threshold on screen. */
   stop!: Stop;
+  /** In a band, the second one: what it does not flag is cleared. */
+  clearStop: Stop | undefined;
   /** The last query that Python answered, and its answer. While dragging, these lag behind `stop`. */
   answered!: Query;
   point!: PointView;
   pointStop!: Stop;
+  pointClearStop: Stop | undefined;
   /** The lesson whose text is true of `answered`. `display.lesson` names the one that is wanted. */
   lesson: Lesson | undefined;
   error: string | undefined;
@@ -96,7 +106,16 @@ export class Page {
 
   /** Whether `point` describes the threshold on screen. */
   get settled(): boolean {
-    return this.stop === this.pointStop && this.query === this.answered;
+    return !this.isDragged && this.query === this.answered;
+  }
+
+  private get isDragged(): boolean {
+    return this.stop !== this.pointStop || this.clearStop !== this.pointClearStop;
+  }
+
+  /** The thresholds on screen, as a query holds them. */
+  private get lines(): Pick<Query, "threshold" | "clear"> {
+    return { threshold: this.stop.text, clear: this.clearStop?.text ?? "" };
   }
 
   get busy(): boolean {
@@ -136,19 +155,33 @@ export class Page {
   }
 
   /** Show a counted stop at once, and fetch the words that go with it when the hand rests. */
-  drag(stop: Stop): void {
-    this.stop = stop;
+  drag(stop: Stop, line: Line = "flag"): void {
+    const other = line === "flag" ? this.clearStop : this.stop;
+    const sign = (this.scene.data.lower_is_positive ? -1 : 1) * (line === "flag" ? 1 : -1);
+    // The lines of a band may meet, but not cross.
+    const reached = other && sign * stop.get("threshold") < sign * other.get("threshold") ? other : stop;
+    this[line === "flag" ? "stop" : "clearStop"] = reached;
     this.error = undefined;
     if (!this.offline) {
-      this.query = { ...this.query, threshold: stop.text, search: false };
+      this.query = { ...this.query, ...this.lines, search: false };
       clearTimeout(this.restTimer);
       this.restTimer = window.setTimeout(() => this.ask(), DRAG_REST_MS);
     }
     this.paint();
   }
 
-  type(threshold: string): void {
-    this.change({ threshold, search: false });
+  /** In a report, back to the recorded decision. */
+  undrag(): void {
+    [this.stop, this.clearStop] = [this.pointStop, this.pointClearStop];
+    this.paint();
+  }
+
+  type(text: string, line: Line = "flag"): void {
+    this.change({
+      ...(this.query.search && this.lines),
+      [line === "flag" ? "threshold" : "clear"]: text,
+      search: false,
+    });
   }
 
   simulate(settings: Partial<Simulation>): void {
@@ -159,12 +192,12 @@ export class Page {
   /** Turn a dial. A jump moves the threshold once; an open goal, or a lesson that searches, chooses it each time. */
   vary(change: Partial<Query>): void {
     const lesson = lessonFor(this.display.lesson, { ...this.query, ...change }, this.start.query);
-    const search = Boolean(lesson?.query.search || (this.query.search && this.display.choosing));
-    this.change({ ...change, threshold: this.query.search ? this.stop.text : this.query.threshold, search });
+    const search = Boolean(lesson?.query.search || (this.query.search && (this.display.choosing || this.clearStop)));
+    this.change({ ...change, ...(this.query.search && this.lines), search });
   }
 
   change(change: Partial<Query>): void {
-    this.query = { ...this.query, ...(change.search && { threshold: this.stop.text }), ...change };
+    this.query = { ...this.query, ...(change.search && this.lines), ...change };
     this.error = undefined;
     this.ask();
   }
@@ -192,7 +225,7 @@ export class Page {
   }
 
   private remember(): void {
-    const query = { ...this.answered, threshold: this.stop.text };
+    const query = { ...this.answered, ...this.lines };
     this.memory?.keep({ query, display: { ...this.display, lesson: this.lesson?.name } }, this.start);
   }
 
@@ -222,13 +255,15 @@ export class Page {
     const { scene, point } = await this.host.ask("view", { ...asked, scene: needsScene }, this.inFlight.signal);
     if (scene) [this.scene, this.stops] = [scene, new Stops(scene.stops)];
     [this.answered, this.point, this.pointStop] = [asked, point, new Stops(point.stop).at(0)];
-    const draggedSince = asked !== this.query && this.stop?.stops === this.stops;
-    if (!draggedSince) this.stop = this.pointStop;
+    this.pointClearStop = point.band ? new Stops(point.band.clear).at(0) : undefined;
+    const isCounted = [this.stop, this.clearStop].some((stop) => stop?.stops === this.stops);
+    const draggedSince = asked !== this.query && isCounted && Boolean(this.clearStop) === Boolean(point.band);
+    if (!draggedSince) [this.stop, this.clearStop] = [this.pointStop, this.pointClearStop];
     this.lesson = lessonFor(this.display.lesson, asked, this.start.query);
     if (asked !== this.query) return;
     this.display.lesson = this.lesson?.name;
     this.remember();
-    this.host.settled?.(asked, this.stop.text);
+    this.host.settled?.(asked, this.lines);
   }
 
   /** Put the controls back to what the numbers on screen describe. */
@@ -236,7 +271,7 @@ export class Page {
     this.error = messageOf(error);
     if (asked !== this.query) return;
     this.display.lesson = this.lesson?.name;
-    const dragged = { ...this.answered, threshold: this.stop.text, search: false };
-    this.query = this.stop === this.pointStop ? this.answered : dragged;
+    const dragged = { ...this.answered, ...this.lines, search: false };
+    this.query = this.isDragged ? dragged : this.answered;
   }
 }
