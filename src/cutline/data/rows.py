@@ -20,6 +20,8 @@ from cutline.wording import counted
 if TYPE_CHECKING:
     import polars as pl
 
+OF_NEGATIVES = "negatives' "  # begins the name of a measure that is summed over negatives
+
 OPEN_FILE = "the input"  # what bytes and streams are called
 
 
@@ -67,8 +69,11 @@ class Origin:
 class OtherColumns(Protocol):
     """The rest of the table, read on demand and aligned with the rows that were kept."""
 
-    def numbers(self, column: Any) -> NDArray[np.float64]:
-        """A finite numeric column, such as an amount: by name, or as an array with a value per original row."""
+    def numbers(self, column: Any, needed: NDArray[Any] | None = None) -> NDArray[np.float64]:
+        """A finite numeric column, such as an amount: by name, or as an array with a value per original row.
+
+        Given the positions of the rows that are `needed`, any other may be blank, and is then zero.
+        """
 
     def times(self, column: Any, zone: str | None) -> Times:
         """A column of times, none of them missing, given in the same way."""
@@ -109,6 +114,13 @@ class Rows:
         same_kept = np.array_equal(self.kept, other.kept)  # type: ignore[arg-type]
         return self.others.same_table(other.others) and classes[0] == classes[1] and same_kept
 
+    def amounts(self, columns: Mapping[str, Any]) -> dict[str, NDArray[np.float64]]:
+        """The column of each measure. A measure prices one class, so the other's rows need no value."""
+        return {
+            measure: self.others.numbers(column, np.flatnonzero(self.is_positive != measure.startswith(OF_NEGATIVES)))
+            for measure, column in columns.items()
+        }
+
     def take(self, positions: NDArray[Any] | range) -> Rows:
         """The rows at `positions`, as views when those are a range."""
         index = _index(positions)
@@ -135,15 +147,18 @@ class _Taken:
     whole: OtherColumns
     positions: NDArray[Any] | range
 
-    def numbers(self, column: Any) -> NDArray[Any]:
-        return self.whole.numbers(column)[_index(self.positions)]
+    def numbers(self, column: Any, needed: NDArray[Any] | None = None) -> NDArray[Any]:
+        return self.whole.numbers(column, None if needed is None else self._in_whole(needed))[_index(self.positions)]
 
     def times(self, column: Any, zone: str | None) -> Times:
         return self.whole.times(column, zone).only(_index(self.positions))
 
     def details(self, positions: NDArray[Any]) -> pl.DataFrame | NDArray[np.intp]:
+        return self.whole.details(self._in_whole(positions))
+
+    def _in_whole(self, positions: NDArray[Any]) -> NDArray[Any]:
         chosen = self.positions
-        return self.whole.details(positions + chosen.start if isinstance(chosen, range) else chosen[positions])
+        return positions + chosen.start if isinstance(chosen, range) else chosen[positions]
 
     def same_table(self, other: object) -> bool:
         return (

@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 
 
 LANDMARKS = 64
+AMOUNT_REMEDY = "Give every row that it prices a finite amount, or 0 for none."
+Amounts = tuple[NDArray[np.float64], NDArray[np.bool_] | None, Context]  # values, and which original rows are blank
 
 
 @dataclass(slots=True)
@@ -40,7 +42,7 @@ class Others:
     markers: tuple[str, ...] = ()
     index: Any = None
     read: Sequence[str] = ()  # the columns that were read at first
-    _loaded: dict[str, NDArray[np.float64]] = field(default_factory=dict)
+    _loaded: dict[str, Amounts] = field(default_factory=dict)
     _times: dict[tuple[str, str | None], Times] = field(default_factory=dict)
     _landmarks: list[list[str]] = field(default_factory=list)
 
@@ -58,7 +60,16 @@ class Others:
         if self._cells() != self._landmarks:
             raise changed_since_read()
 
-    def numbers(self, column: Any) -> NDArray[np.float64]:
+    def numbers(self, column: Any, needed: NDArray[Any] | None = None) -> NDArray[np.float64]:
+        values, blank, context = self._amounts(column)
+        if blank is not None:
+            if needed is not None:
+                original = needed if self.kept is None else np.flatnonzero(self.kept)[needed]
+                blank = blank & np.bincount(original, minlength=self.total).astype(np.bool_)
+            self._refuse_faults(self.total, {"missing": blank}, context, AMOUNT_REMEDY)
+        return values
+
+    def _amounts(self, column: Any) -> Amounts:
         if not isinstance(column, str):
             if self.table is not None:
                 self.table.require_order("the cost")
@@ -79,10 +90,13 @@ class Others:
             self._loaded[name] = self._checked(values, self.table.context("cost", name))
         return self._loaded[name]
 
-    def _checked(self, values: Any, context: Context) -> NDArray[np.float64]:
-        numbers, remedy = as_numbers(values, context), "Give every row a finite amount, or 0 for none."
-        self._refuse_faults(len(numbers.values), number_faults(numbers, context.role), context, remedy)
-        return keep(numbers.values, self.kept).astype(np.float64)  # a copy, which the caller cannot change
+    def _checked(self, values: Any, context: Context) -> Amounts:
+        numbers = as_numbers(values, context)
+        faults = number_faults(numbers, context.role)
+        blank = faults.pop("missing", None)
+        self._refuse_faults(len(numbers.values), faults, context, AMOUNT_REMEDY)
+        filled = numbers.values if blank is None else np.where(blank, 0, numbers.values)
+        return keep(filled, self.kept).astype(np.float64), blank, context  # a copy, which the caller cannot change
 
     def _refuse_faults(self, length: int, faults: dict[str, NDArray[np.bool_]], context: Context, remedy: str) -> None:
         column = subject(context.role, context.name)

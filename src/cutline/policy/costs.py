@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from cutline.arguments import number, read_option
+from cutline.data.rows import OF_NEGATIVES
 from cutline.data.schema import Column
 from cutline.data.vectors import unwrap
 from cutline.engine.axis import Array
@@ -41,12 +42,12 @@ class Cost:
 
     def __post_init__(self) -> None:
         for cell in PRICED_CELLS:
-            price = getattr(self, cell)
+            price, whose = getattr(self, cell), OF_NEGATIVES * (cell == "fp")
             if isinstance(price, str):
-                self.measures[cell] = f"column {price}"
+                self.measures[cell] = f"{whose}column {price}"
             elif hasattr(price, "__len__") and getattr(price, "shape", None) != ():
                 object.__setattr__(self, cell, copy.deepcopy(unwrap(price)))  # the caller may change its own
-                self.measures[cell] = f"array {os.urandom(8).hex()}"
+                self.measures[cell] = f"{whose}array {os.urandom(8).hex()}"
             elif abs(price := number(f"cost_{cell}", price)) > EXTREME:
                 raise InputError(
                     "bad_cost", f"The cost of {cell.upper()} is too large. Use a constraint, such as 'recall >= 1'."

@@ -55,7 +55,7 @@ def about_decision(summary: Summary) -> list[Section]:
     if summary["windows"]:
         sections.append(about_windows(summary))
     if "usual" in summary:
-        usual = tables.side_by_side(summary["usual"]), Text(NO_RULE_SUITS_ALL, "hint")
+        usual = tables.side_by_side(summary["usual"], volume=summary["volume"]), Text(NO_RULE_SUITS_ALL, "hint")
         sections.append(section("usual", "The usual thresholds", *usual))
     if "models" in summary:
         failed = (f'"{model["score"]}": {model["infeasible"]}' for model in summary["models"] if model["infeasible"])

@@ -89,9 +89,7 @@ class MemoryStore:
         if amounts.keys() <= self.amounts.keys():
             return self
         rows = self.rows
-        return MemoryStore(
-            rows, self.axis, {n: rows.others.numbers(c) for n, c in amounts.items()}, self._witnesses is None
-        )
+        return MemoryStore(rows, self.axis, rows.amounts(amounts), self._witnesses is None)
 
     def subset(self, group: int) -> MemoryStore:
         rows, starts = self._by_group

@@ -32,7 +32,8 @@ def _places(rows: Rows, axis: Axis, keys: Array, shape: tuple[int, int, int], am
     own = axis.keys(rows.scores)
     steps = own >= keys[0] if len(keys) == 1 else _steps(keys, own)
     places = (~rows.is_positive * np.int32(shape[1]) + steps.astype(np.int32)) * np.int32(shape[2]) + rows.units
-    columns = measure_columns(rows, {} if amount is None else {"amount": rows.others.numbers(amount)})
+    none = np.empty(0, np.intp)  # blanks were refused, where they matter, when the sample was priced
+    columns = measure_columns(rows, {} if amount is None else {"amount": rows.others.numbers(amount, none)})
     values = measure_values(columns, MASS if amount is None else "amount")
     if (size := np.prod(shape)) < len(places):
         return np.arange(size), np.bincount(places, values, size).astype(np.float64)

@@ -84,8 +84,11 @@ def _outcome(summary: Summary) -> str:
 
 def _table(summary: Summary) -> Grid:
     band = summary["band"]
+    cells = sum(sum(route.values()) for route in band["table"].values())
+    factor = summary["volume"] / cells if summary["volume"] else 1
     rows = [
-        [kind[:-1].title(), *(count(band["table"][r][kind]) for r in ROUTES)] for kind in ("positives", "negatives")
+        [kind[:-1].title(), *(count(band["table"][route][kind] * factor) for route in ROUTES)]
+        for kind in ("positives", "negatives")
     ]
     figures = [(title, "flag_rate", band["shares"][name]) for name, title in SHARE_TITLES.items()]
     if volume := summary["volume"]:
@@ -94,7 +97,7 @@ def _table(summary: Summary) -> Grid:
     for title, form, routes in figures:
         rows.append([title, *(figure(form, routes[route]["value"]) for route in ROUTES)])
         rows.append(["  95% interval", *(span(form, routes[route]) for route in ROUTES)])
-    if note := scale_of(summary | {"volume": None}):
+    if note := scale_of(summary):
         own = (f"{r} {band['sample'][r]['positives']:,} and {band['sample'][r]['negatives']:,}" for r in ROUTES)
         note += f" As positive and negative rows: {'; '.join(own)}."
     return Grid(("", "Flag", "Review", "Clear"), rows, note)

@@ -131,7 +131,8 @@ def _parts(summary: Summary) -> Grid:
 def _matrix(summary: Summary) -> Grid:
     tp, fp, fn, tn = (f"{count(summary['each']['overall'][cell])} {cell.upper()}" for cell in CELLS)
     rows = [("Positive", tp, fn), ("Negative", fp, tn)]
-    return Grid(("", "Flagged", "Not flagged"), rows, scale_of(summary | {"volume": None}))
+    note = summary["volume"] and "Counts are rows, not a day's cases."
+    return Grid(("", "Flagged", "Not flagged"), rows, scale_of(summary | {"volume": None}) or note)
 
 
 def _comparison(each: Summary) -> Grid:

@@ -27,7 +27,7 @@ class Amounts:
 
     columns: Mapping[str, Array]
 
-    def numbers(self, column: Any) -> Array:
+    def numbers(self, column: Any, needed: Array | None = None) -> Array:
         if not isinstance(column, str) or column not in self.columns:
             raise NotHeld
         return self.columns[column]
@@ -73,7 +73,7 @@ class Groups:
         self.timings: dict[tuple[str | None, str | None], Any] = {}  # the latest `Timing`, by its column and zone
 
     def carrying(self, amounts: Mapping[str, str]) -> Grouped:
-        if self._latest is None or not set(amounts.values()) <= set(self._latest.orders.amounts.values()):
+        if self._latest is None or not amounts.items() <= self._latest.orders.amounts.items():
             self._latest = Grouped(self._feed, replace(self._orders, amounts=amounts))
         return self._latest
 
@@ -82,7 +82,7 @@ def _set_aside(orders: Orders, file: SpillFile | None, number: int, piece: Any) 
     rows = read_piece(orders, number, piece)[0]
     assert rows.groups is not None
     order = rows.groups.argsort(kind="stable")
-    amounts = Amounts({column: rows.others.numbers(column)[order] for column in orders.amounts.values()})
+    amounts = Amounts({orders.amounts[measure]: own[order] for measure, own in rows.amounts(orders.amounts).items()})
     starts = running_sum(np.bincount(rows.groups, minlength=len(rows.group_names)))
     ordered = replace(replace(rows, groups=None, group_names=(), keys={}).take(order), others=amounts)
     held = InOrder(ordered, starts, bool(rows.keys))

@@ -99,7 +99,7 @@ def sort_piece(orders: Orders, file: SpillFile | None, number: int, piece: Any) 
 def sort_run(
     orders: Orders, file: SpillFile | None, rows: Rows, findings: Findings, group_values: list[Any], spreads: Spreads
 ) -> Run:
-    amounts = {measure: rows.others.numbers(column) for measure, column in orders.amounts.items()}
+    amounts = rows.amounts(orders.amounts)
     axis = Axis(rows.scores.dtype, orders.schema.lower_is_positive)
     block = collapse_ties(sort_rows(rows, axis, measure_columns(rows, amounts)))
     pickled = np.frombuffer(pickle.dumps(group_values), np.uint8)
