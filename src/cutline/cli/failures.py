@@ -31,7 +31,7 @@ def reporting_failures() -> Iterator[None]:
             raise InputError("unwritable", "Standard output is closed. Send it to a file or to /dev/null instead.")
         yield
     except Infeasible as error:
-        remark("No threshold", str(error))
+        remark("Infeasible", str(error))
         sys.exit(NOT_MET)
     except InputError as error:
         remark("Error", hidden_in(error.message, sys.argv))

@@ -44,7 +44,7 @@ def open_rule(file: str, data: Given, choosing: Given, asked: Given) -> Band | E
 
 def decide(file: str, data: Given, choosing: Given, asked: Given, evidence: Given) -> Band | Each:
     if unfit := evidence.keys() - {"save", "validate"}:
-        remedy = "Save the decision, and give other rows to cutline check."
+        remedy = "Save the decision, and give other rows to cutline check." if min(unfit) == "test" else "Leave it out."
         raise InputError("conflicting_options", f"`{min(unfit)}` is for one threshold. {remedy}")
     if "save" in evidence:
         check_target(evidence["save"], [file])

@@ -39,7 +39,7 @@ class Population:
 
     @property
     def rescales(self) -> bool:
-        return self.prevalence is not None or self.negative_scale != 1
+        return self.prevalence is not None or bool(self.negative_scale != 1)
 
     def fitted(self, positives: Any, negatives: Any) -> Population:
         """This population, for a sample with these class totals."""

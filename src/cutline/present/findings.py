@@ -16,6 +16,7 @@ from cutline.results.time.timeline import first_to_break
 
 WORST_FIRST = ("broken", "inconclusive", "unchecked", "holds")
 MOST_VERDICTS = 20
+SCALES = {"weights": "as sums of weights", "prevalence": "with the negatives rescaled"}
 
 
 def about_check(result: Check, source: str) -> list[Section]:
@@ -33,9 +34,16 @@ def about_check(result: Check, source: str) -> list[Section]:
         section(result.status, f"{source}: {result.status}", applied),
         section("constraints", None, _statuses(result.constraints)),
         *([about_windows(result.windows.to_dict())] if result.windows else []),
-        section("figures", None, Grid(("", "Recorded", "Now"), rows)),
+        section("figures", None, Grid(("", "Recorded", "Now"), rows, _scale(result))),
         section("notes", None, *map(Text, result.notes)),
     ]
+
+
+def _scale(result: Check) -> str | None:
+    changes = [words for name, words in SCALES.items() if result.applied.get(name)]
+    return (
+        f"TP, FP, FN and TN are for the whole file, {' and '.join(changes)}." if changes and result.labelled else None
+    )
 
 
 def _statuses(verdicts: Sequence[Verdict]) -> Statuses:

@@ -23,6 +23,8 @@ _METHODS = {
     "weighted-dirichlet": "quantiles under a Dirichlet distribution fitted to the sums of weights and their squares",
 }
 
+PLURAL = ("tp", "fp", "fn", "tn", "alerts_per_day", "savings")
+
 
 def rule(summary: Summary, typeset: bool = False) -> str:
     point = summary["point"]
@@ -185,10 +187,14 @@ def stability(summary: Summary) -> str | None:
     return words
 
 
+def _stated(name: str, value: float) -> str:
+    return f"{in_a_sentence(name)} {'are' if name in PLURAL else 'is'} {figure(name, value)}"
+
+
 def on_test(summary: Summary) -> str | None:
     if (test := summary["test"]) is None:
         return None
-    figures = [f"{in_a_sentence(name)} is {figure(name, test['point'][name])}" for name in headline_metrics(summary)]
+    figures = [_stated(name, test["point"][name]) for name in headline_metrics(summary)]
     part = "are the very rows of the choice" if test["same_rows"] else "played no part in the choice"
     return f"On {test['rows']:,} test rows that {part}, {_listed(figures)}."
 
@@ -196,10 +202,9 @@ def on_test(summary: Summary) -> str | None:
 def constraint_status(verdict: dict[str, Any], summary: Summary, where: str | None = None) -> str:
     status, words = verdict["status"], limit(verdict["constraint"])
     words += f", {where}" if where else ""
-    value = f"It is {_beside_limit(verdict, 'value')}"
+    value = f"It is {'undefined' if math.isnan(verdict['value']) else _beside_limit(verdict, 'value')}"
     value += " here" if verdict["group"] is None else f' in the weakest group, "{verdict["group"]}"'
     confidence = f"{100 * (summary.get('choice', {}).get('guarantee') or 0.95):g}%"
-    value = "It is undefined here" if math.isnan(verdict["value"]) and verdict["group"] is None else value
     doubt = "chance alone could put new data on the wrong side"
     if summary["units"] and not summary["units"]["can_prove"]:
         doubt = "the units are too few or too unclear for a proof"
@@ -243,7 +248,7 @@ def check_status(verdict: dict[str, Any]) -> str:
     group = "" if verdict["group"] is None else f' in the group "{verdict["group"]}"'
     if math.isnan(verdict["value"]):
         return f"{words} It is undefined{group}, because {find_metric(name).undefined}."
-    more = " More rows would settle it." if status == "inconclusive" else ""
+    more = " More rows may settle it." if status == "inconclusive" else ""
     value = _beside_limit(verdict, "value") if then is None else figure(name, verdict["value"])
     return f"{words} It is {value}{group}, and could be {span(name, verdict)}.{more}"
 
@@ -255,12 +260,13 @@ def worst_group(summary: Summary) -> str | None:
     lead = f'Of {groups["total"]:,} groups, "{worst["name"]}" ({worst["rows"]:,} rows) fares worst:'
     if math.isnan(worst[name]) and worst["positives"] and not worst["tp"]:
         return f"{lead} nothing in it is flagged, so all of its positives ({worst['positives']:,}) are missed."
+    if math.isnan(worst[name]):  # such groups come last
+        return f"The groups cannot be ranked: {in_a_sentence(name)} is undefined in all {groups['total']:,}."
     with_positives = next((group for group in groups["groups"] if group["positives"]), worst)
     runner_up = f'"{with_positives["name"]}" is worst, at {figure(name, with_positives[name])}'
     aside = f" It has no positives; of those that have, {runner_up}."
     return (
-        f"{lead} its "
-        f"{in_a_sentence(name)} is {figure(name, worst[name])} (95% interval {span(name, worst['intervals'][name])}), "
+        f"{lead} its {_stated(name, worst[name])} (95% interval {span(name, worst['intervals'][name])}), "
         f"against {figure(name, summary['point'][name])} overall.{aside * (with_positives is not worst)}"
     )
 

@@ -30,7 +30,7 @@ SENTENCES = {
     "outside_range": "The threshold {threshold:.6g} lies outside the scores' range, {low:.6g} to {high:.6g}, so it "
     "flags {flags}.",
     "few_rows": "This optimum rests on only {rows}, so expect it to move on new data.",
-    "few_negatives": "The flagged rows hold only {rows}, and each such row stands for {scale:,.0f} in production. "
+    "few_negatives": "The flagged rows hold {rows}, and each negative row stands for {scale:,.0f} in production. "
     "Precision and alerts are probably worse than shown, even as expected on new data: go by the intervals, or keep "
     "more negatives.",
     "few_amounts": "The {few} largest of the {rows:,} amounts for {outcome} make up {share:.0%} of their sum. So a few "
@@ -80,7 +80,9 @@ def about_optimum(rows: Counts, negative_scale: float, is_guaranteed: bool) -> I
     if not is_guaranteed and 0 < fewest < HANDFUL:
         yield caution("few_rows", rows=counted(fewest, f"{kind} row"))
     elif not is_guaranteed and negative_scale >= 2 and tp and fp < HANDFUL:
-        yield caution("few_negatives", rows=counted(fp, "negative"), scale=negative_scale)
+        yield caution(
+            "few_negatives", rows=f"only {counted(fp, 'negative')}" if fp else "no negatives", scale=negative_scale
+        )
     if not (tp + fp and fn + tn) and tp + fn:
         yield caution("trivial_optimum", flags="everything" if tp + fp else "nothing")
 

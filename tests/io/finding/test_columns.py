@@ -92,7 +92,11 @@ def test_doubtful_columns_are_never_taken(table, options):
 @pytest.mark.parametrize(
     ("table", "options", "words"),
     [
-        ({"alert": HARD, "kind": WORDS, "a": P, "b": P**2}, {}, "label could be 'alert', 'kind'.*could be 'a', 'b'"),
+        (
+            {"alert": HARD, "kind": WORDS, "a": P, "b": P**2},
+            {},
+            "label could be one of 'alert', 'kind'.*one of 'a', 'b'",
+        ),
         ({"label": WORDS, "score": P}, {}, "'ham', 'spam'"),
         ({"label": WORDS, "p_ham": 1 - P, "p_spam": P}, {}, "which class is `positive`"),
         ({"label": AGES % 3, "score": P}, {"positive": 2}, "'0', '1', '2'"),

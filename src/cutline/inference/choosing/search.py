@@ -19,6 +19,8 @@ from cutline.policy.ranges import Range, includes, ranges
 
 NEAR = 0.01
 
+NAME_GROUPS = "Name their column with `by`, and no one `group`."
+
 
 def objective_gauge(sample: Sample, objective: Objective | None) -> Gauge:
     if isinstance(objective, Cost):
@@ -59,7 +61,7 @@ def measured_for(sample: Sample, constraint: Constraint) -> Sample:
 def scopes(sample: Sample, choice: Choice) -> list[list[Sample]]:
     """For each constraint, the samples in which it must hold."""
     if choice.every_group and not sample.store.group_names:
-        raise InputError("groups_needed", "`every_group` needs groups. Name their column with `by`.")
+        raise InputError("groups_needed", f"`every_group` needs groups. {NAME_GROUPS}")
     by_group = list(map(choice.is_for_each_group, choice.where))
     groups = [sample.group(index) for index in range(len(sample.store.group_names))] if any(by_group) else []
     return [groups if is_by_group else [sample] for is_by_group in by_group]

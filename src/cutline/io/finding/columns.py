@@ -1,5 +1,6 @@
 """Find the label and the score by the few rules that docs/data.md states. Anything else is put to the user."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from cutline.data.labels import convention_of, identity
@@ -150,7 +151,7 @@ def unclear(table: Table, picks: dict[str, Pick]) -> InputError:
     """Ask for these roles. Had only one column fitted, it would have been taken, so none is offered."""
     needs = {"label": "two classes that are not predictions", "score": "more than two different numbers"}
     doubts = [
-        f"The {role} could be {listing(pick.candidates, 20)}. {pick.doubt}".strip()
+        f"The {role} could be {_one_of(pick.candidates)}. {pick.doubt}".strip()
         if pick.candidates
         else f"No column looks like a {role}, with {needs[role]}; the columns are {listing(table.columns, 30)}."
         for role, pick in picks.items()
@@ -164,3 +165,7 @@ def unclear(table: Table, picks: dict[str, Pick]) -> InputError:
         dict.fromkeys([*picks, *(pick.also for pick in picks.values() if pick.also)], BLANK),
         candidates={role: pick.candidates for role, pick in picks.items()},
     )
+
+
+def _one_of(names: Sequence[str]) -> str:
+    return "one of " * (len(names) > 1) + listing(names, 20)

@@ -10,6 +10,7 @@ from cutline.wording import printable
 
 WIDEST_PROSE = 100
 WIDEST_NAME = 32
+INDENT = "  "  # of a note under a table
 KIND_STYLES = {"Warning": "bold yellow", "Saved": "dim", "Read": "dim"}
 COLOURS = {"TP": "green", "TN": "green", "FP": "red", "FN": "red"}
 STYLES = {"proved": "green", "holds": "green", "not met": "red", "broken": "red", "decision": "cyan"}
@@ -42,9 +43,11 @@ def show(sections: Iterable[Section]) -> None:
                 if isinstance(part, Grid):
                     console.print(_table(part))
                     continue
-                for line in Styled(printable(part[0]), part[1]).wrap(console, min(console.width, WIDEST_PROSE)):
+                indent = INDENT * part[0].startswith(INDENT)
+                width = min(console.width, WIDEST_PROSE) - len(indent)
+                for line in Styled(printable(part[0].removeprefix(indent)), part[1]).wrap(console, width):
                     line.rstrip()
-                    console.print(line)
+                    console.print(Styled(indent) + line)
     sys.stdout.write(captured.get())
 
 
@@ -59,9 +62,9 @@ def _parts(section: Section) -> Iterator[Grid | tuple[str, str]]:
             yield Grid((), [(fact.label, fact.text) for fact in block.items])
         elif isinstance(block, Grid):
             yield block
-            yield from [(f"  {block.note}", "dim")] * bool(block.note)
+            yield from [(INDENT + (block.note or ""), "dim")] * bool(block.note)
         elif isinstance(block, Text) and block.tone != "plain":
-            yield f"  {block.text if block.tone == 'quiet' else as_flags(block.text)}", "dim"
+            yield INDENT + (block.text if block.tone == "quiet" else as_flags(block.text)), "dim"
         else:
             yield block.text, ""
 

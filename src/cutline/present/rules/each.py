@@ -15,7 +15,7 @@ from cutline.results.rules.each import Each
 from cutline.results.rules.held_out import FOLDS
 from cutline.results.rules.recording import first_model
 from cutline.version import __version__
-from cutline.wording import counted
+from cutline.wording import counted, listing
 
 SHOWN_METRICS = 3
 
@@ -33,7 +33,7 @@ def summarise_each(each: Each, validate: bool | None = None, most: int | None = 
     model = first_model(each)
     told = model.to_dict(intervals=each.key == "group") | {"each": each.to_dict() | own}
     if each.key == "label":
-        told["rows"] = model.rows + model.origin.dropped_missing + model.origin.dropped_other_labels
+        told["rows"] = model.rows + model.unlabelled + model.origin.dropped_missing + model.origin.dropped_other_labels
         told["left_out"] = {"missing": sum(part.origin.dropped_missing for part in each.models.values())}
     return told | {"warnings": _warnings(each, model.warnings if each.key == "group" else [])}
 
@@ -95,9 +95,10 @@ def _about_labels(summary: Summary) -> Section:
     lacking = prose.left_out(summary) and f"{prose.left_out(summary)} A row counts once for each label that it lacks."
     base_rate = summary["prevalence"] and f"Each label is rescaled to a base rate of {summary['prevalence']:g}."
     heading = f"{summary['source']}: {size}" if summary["source"] else size
-    return section(
-        "data", heading, f'Positive class: "{summary["positive"]}".', lacking, sampling.units(summary), base_rate
-    )
+    scores = f"Score columns: {listing(each['scores'])}. " * bool(each["scores"])
+    read = f'{scores}Positive class: "{summary["positive"]}".'
+    partly = summary["unlabelled"] and "Each label's labelled rows stand for those with like scores."
+    return section("data", heading, read, lacking, partly or None, sampling.units(summary), base_rate)
 
 
 def _otherwise(each: Summary) -> str:

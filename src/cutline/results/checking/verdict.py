@@ -54,7 +54,10 @@ class Check(Result):
         return told if self.windows is None else told | self.windows.to_dict()
 
     def __repr__(self) -> str:
-        lines = [f"  {v.constraint}: {v.status} ({v.metric} {v.value:.4g})" for v in self.constraints]
+        lines = [
+            f"  {v.constraint}: {v.status}" + f" ({v.metric} {v.value:.4g})" * (v.status != "unchecked")
+            for v in self.constraints
+        ]
         if self.windows and (first := self.windows.first_broken):
             part = "" if self.windows.part is None else f", for {quote(self.windows.part)}"
             lines.append(f"  The first window that is broken starts at {first.name}{part}.")

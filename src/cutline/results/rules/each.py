@@ -16,6 +16,7 @@ from cutline.engine.axis import Number
 from cutline.engine.blocks import Counts
 from cutline.engine.metrics import AMOUNTS, METRICS, find_metric
 from cutline.errors import Infeasible, InputError
+from cutline.inference.choosing.search import NAME_GROUPS
 from cutline.policy.choice import Choice
 from cutline.policy.constraints import Constraint
 from cutline.policy.rules import EachRule, Keyed
@@ -62,7 +63,7 @@ class Pool:
 
 def for_each_group(model: Model, choice: Choice, fallback: str | float | None) -> Each:
     if not (names := model.store.group_names):
-        raise InputError("groups_needed", "A threshold for each group needs groups. Name their column with `by`.")
+        raise InputError("groups_needed", f"A threshold for each group needs groups. {NAME_GROUPS}")
     refuse_too_many(len(names), "groups")
     # A capacity is for all groups together, and they keep to it if each flags no more than that share of its cases.
     where = [_as_flag_rate(c, model) if c.metric.per_day else c for c in choice.where]
@@ -93,9 +94,9 @@ class Each:
         whole: Callable[[], Model | None],
     ) -> None:
         if not choice.searched or choice.every_group:
-            raise InputError(
-                "conflicting_options", "`each` searches in each part. Leave out `threshold` and `every_group`."
-            )
+            other = "every_group" if choice.every_group else "threshold"
+            message = f"`{other}` is for one threshold, but each {key} is to have its own. Leave it out."
+            raise InputError("conflicting_options", message)
         if amount := next((c for c in choice.where if c.metric.name in AMOUNTS), None):
             raise InputError("conflicting_options", f"{amount} is for all rows together. For each {key}, limit a rate.")
         self.models, self.choice, self.key, self.asked_fallback = models, choice, key, fallback
@@ -111,8 +112,11 @@ class Each:
             name = next(iter(judged or models))
             with suppress(Infeasible):  # an option that suits no part is bad input
                 _ = judged and choose(models[name], own)
-            reason = self.infeasible[name]
-            raise Infeasible(f"No {key} has a threshold of its own. For {quote(name)}: {reason}")
+            reason, is_split = self.infeasible[name], choice.guarantee and len(judged) > 1
+            together = (
+                f" (All {key}s together are to hold with {100 * (choice.guarantee or 0):g}%.)" if is_split else ""
+            )
+            raise Infeasible(f"No {key} has a threshold of its own. For {quote(name)}: {reason}{together}")
         self._whole = whole
         self.fallback = None if fallback is None else self._fallback(fallback)
 
@@ -137,6 +141,10 @@ class Each:
     def _fallback(self, given: str | float) -> Number:
         if given != "shared":
             return read_number(given, "`fallback`") if isinstance(given, str) else number("fallback", given)
+        if self.whole is None:
+            unlike = "partly labelled, not in memory, or have units, a prevalence or a cost column"
+            message = f"Labels share no threshold if their rows are {unlike}. Give `fallback` as a number."
+            raise InputError("conflicting_options", message)
         if self.shared is None:
             raise Infeasible("No shared threshold meets the constraints, so give `fallback` as a number.")
         return self.shared.threshold
