@@ -28,7 +28,7 @@ def about_parts(parts: Sequence[Told]) -> list[Section]:
     broken = [told for told in parts if told["time"]["first_broken"]]
     items = [Status("broken", f'"{told["time"]["part"]}": {findings(told)[0].text}') for told in broken[:MOST_PARTS]]
     more = f" The first {MOST_PARTS} to break are listed." * (len(broken) > MOST_PARTS)
-    lead = f"Of the {len(parts):,} thresholds, {len(broken) or 'none'} broke in some window.{more}"
+    lead = f"Of the {len(parts):,} thresholds, {len(broken) or 'none'} broke in a window.{more}"
     shown = (
         about_windows(broken[0])
         if broken
