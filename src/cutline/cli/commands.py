@@ -207,9 +207,9 @@ def table(file: str, data: Given, output: str) -> None:
     """Write every metric at every threshold."""
     write = frame_writer(output)
     model = open_file(file, data)
-    if len(model.peers) > 1 or model.store.group_names:
+    if len(model.peers) > 1 or model.store.group_names or model.origin.period:
         raise InputError(
-            "conflicting_options", "A table covers one model on one set of rows. Give one `score`, and no `by`."
+            "conflicting_options", "A table covers one model on all rows. Give one `score`, and no `by` or `time`."
         )
     write(table_parts(model), model.origin.files)
     read = sections.about_data(model.to_dict(intervals=False))
@@ -246,6 +246,8 @@ def compare(
         )
     if "by" in data and "group" not in data and "every_group" not in choosing:
         raise InputError("conflicting_options", "Models are compared on all rows, or in one `group`. Leave out `by`.")
+    if "time" in data:
+        raise InputError("conflicting_options", "Models are compared over the whole period. Leave out `time`.")
     if len(rivals) > 1 or output is not None:
         if match or other_file is not None:
             raise InputError("conflicting_options", "`match` and a second file are for two models, with no `output`.")

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from cutline.errors import Infeasible
+from cutline.errors import Infeasible, Notice
 from cutline.policy.choice import Choice
 from cutline.policy.ranges import range_ends
 from cutline.present.rivals import named_warnings, others_of
@@ -48,6 +48,9 @@ def summarise(
         from cutline.results.time.judging import over_time
 
         summary |= over_time(point).to_dict()
+        if first := summary["time"]["first_broken"]:
+            sentence = f"A constraint is broken in some windows of time, first in the one from {first}."
+            summary["warnings"] += [Notice("broken_window", sentence, window=first)]
     if point.is_quick_to_validate if validate is None else validate:
         summary["validation"] = point.validate().to_dict()
     if test is not None:

@@ -136,7 +136,7 @@ def table(told: Told, is_whole: bool = False) -> Grid:
     notes = ["In brackets are 95% intervals."]
     notes += ["* The data covers only part of it."] * any(row[0].endswith("*") for row in rows)
     notes += ["A dash is 0/0, or lacks labels."] * any(DASH in row for row in rows)
-    notes += ["With no verdict, it is inconclusive."] * any(w["status"] == "inconclusive" for w in windows)
+    notes += ["With no verdict, it is inconclusive."] * (has_status and any(not row[-1] for row in rows))
     if more := len(windows) - len(rows):
         notes.append(f"These are the latest windows and the first that broke: {more:,} others are not listed.")
     return Grid(["From", "Rows", *map(metric_title, names), *["Verdict"] * has_status], rows, " ".join(notes))

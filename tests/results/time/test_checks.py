@@ -152,6 +152,14 @@ def test_late_labels_do_not_skew_a_prevalence_or_the_warnings(log, decide):
     assert "outside_range" not in [w.code for w in cutline.check(decide(), labelled(log(), FLAGGED), **WEEKLY).warnings]
 
 
+def test_a_report_warns_of_a_broken_window(log, tmp_path):
+    cutline.evaluate("label", "score", data=collapsed(log()), **WEEKLY).at(1, where="recall >= 0.7").report(
+        tmp_path / "r.md"
+    )
+    text = (tmp_path / "r.md").read_text("utf-8")
+    assert "first in the one from 2025-04-21" in text and "| 2025-04-21 |" in text
+
+
 def test_a_capacity_needs_no_volume_when_the_rows_have_times(log, decide):
     daily = log().filter(FLAGGED).group_by(pl.col("at").dt.date()).len()["len"]
     result = cutline.check(decide(), log(), where="alerts_per_day <= 95", **WEEKLY)
