@@ -120,7 +120,7 @@ def judged(decision: Decision, new: NewData, where: str | Sequence[str] | None, 
 def _usual_flag_rate(record: Record, new: NewData) -> tuple[Constraint, ...]:
     (low, high), leeway = record.interval("flag_rate"), FLAG_RATE_LEEWAY * record.metric("flag_rate")
     sentence = (
-        "Without labels, the flag rate is held to its recorded interval, widened by a tenth of its value each way."
+        "For lack of labels, the flag rate is held to its recorded interval, widened by a tenth of its value each way."
     )
     # Without labels, rows like those that were left out are counted too, and any of them may be flagged.
     kept = record.data.rows / max(record.data.rows + sum(record.data.left_out.values()), 1)
