@@ -14,15 +14,11 @@ function status({ stage, arrived, total, awaited, reason }: Loading) {
       <button @click=${() => location.reload()}>Reload</button>
     </div>`;
   }
-  const progress =
-    stage === "downloading"
-      ? html`<progress aria-label="Downloading Python" max=${total} value=${arrived}></progress>`
-      : html`<progress aria-label="Starting Python"></progress>`;
   const isAhead = [...awaited].some(({ scene }) => scene);
   return html`<div class="loading ${isAhead ? "ahead" : ""}">
     <span role="status">${stage === "starting" ? "Starting" : awaited.size ? "Waiting for" : "Loading"} Python</span>
     <small>${stage === "downloading" ? `${megabytes(arrived)} of ${megabytes(total)} MB` : null}</small>
-    ${progress}
+    <progress aria-label="Downloading Python" max=${total} value=${arrived}></progress>
   </div>`;
 }
 
