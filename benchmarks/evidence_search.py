@@ -20,7 +20,7 @@ import cutline
 from cutline.engine.metrics import find_metric
 from cutline.policy.constraints import parse_constraints
 
-# The methods were tuned on the populations of evidence.py, on a weak Gaussian one and on Student's t, but not on these.
+# Shapes other than those of evidence.py, on which the methods were worked out.
 FRESH = {
     "logistic": Population(stats.logistic(3), stats.logistic()),
     "wide positives": Population(stats.norm(2.5, 2.5), stats.norm()),
