@@ -36,6 +36,7 @@ docs: .venv/dev
 	.venv/bin/python docs/tools/refresh.py
 
 bench: .venv/peers site browser
+	.venv/bin/python -m compileall -q src  # as the peers were when they were installed
 	.venv/bin/python benchmarks/speed.py
 	.venv/bin/python benchmarks/shapes.py
 	.venv/bin/python benchmarks/features.py

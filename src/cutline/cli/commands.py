@@ -15,18 +15,14 @@ from cutline.errors import InputError, Notice
 from cutline.io.engines.addresses import hidden_in, without_password
 from cutline.output import check_target
 from cutline.plain import to_json
-from cutline.policy.decision import load
-from cutline.present import findings, sections, summary
+from cutline.present import sections, summary
 from cutline.present.blocks import Text, picked, section
 from cutline.present.layouts.terminal import remark, show
 from cutline.present.rivals import named_warnings
 from cutline.results import labelling, simulation
-from cutline.results.checking.parts import check_rule
-from cutline.results.comparison import compare_models, compare_points
 from cutline.results.model import Model
-from cutline.results.point import Point, choose, matched
+from cutline.results.point import Point, choose
 from cutline.results.recording import record
-from cutline.results.several import accuracy_rows, choose_each, compare_all, names_of
 from cutline.results.table import table_parts
 from cutline.version import __version__
 from cutline.wording import quote
@@ -188,6 +184,10 @@ def check(decision: str, file: str, data: Given, where: Sequence[str], strict: b
 
     Options default to the recorded ones. Give "none" to turn off the label, weights, counts, prevalence or volume.
     """
+    from cutline.policy.decision import load
+    from cutline.present import findings
+    from cutline.results.checking.parts import check_rule
+
     loaded = load(decision)
     paired = {role: data.pop(role) for role in ("label", "score") if len(data.get(role, ())) > 1}
     if (paired and getattr(loaded.policy, "key", None) != "label") or data.keys() & {"rivals", "turn"}:
@@ -240,35 +240,9 @@ def compare(
     Given more, or -o, applies the choice (or best youden) to each, and tests every pair with Holm's correction.
     With OTHER_FILE, tests one score on two different sets of cases.
     """
-    if bool(rivals := as_keywords(data).get("rivals", ())) == (other_file is not None):
-        raise InputError(
-            "option_needed", "Name two columns or more, each with its `score`, or one score and two files."
-        )
-    if "by" in data and "group" not in data and "every_group" not in choosing:
-        raise InputError("conflicting_options", "Models are compared on all rows, or in one `group`. Leave out `by`.")
-    if "time" in data:
-        raise InputError("conflicting_options", "Models are compared over the whole period. Leave out `time`.")
-    if len(rivals) > 1 or output is not None:
-        if match or other_file is not None:
-            raise InputError("conflicting_options", "`match` and a second file are for two models, with no `output`.")
-        _compare_several(file, data, choosing, output, as_json)
-        return
-    choice = read_choice(choosing) if choosing or match else None
-    if other_file is not None and (choice or "turn" in data):
-        raise InputError(
-            "conflicting_options", "Two files are compared by AUC. To carry a threshold over, use eval with `test`."
-        )
-    first = open_file(file, data)
-    second = first.peers[1] if other_file is None else open_file(other_file, data, like=first)
-    result = compare_models(first, second, paired=other_file is None).to_dict()
-    result["models"] = [first.to_dict(), second.to_dict()]
-    if choice:
-        old = choose(first, choice)
-        new = matched(second, old, match or "flag_rate")
-        result["matched"] = {"on": match or "flag_rate", "points": [old.to_dict(), new.to_dict()]}
-        result["matched"] |= compare_points(old, new).to_dict()
-    print(to_json(result)) if as_json else show(findings.about_comparison(result))
-    _warn(named_warnings([first, second]))
+    from cutline.cli.comparing import compare_scores
+
+    _warn(compare_scores(file, other_file, data, choosing, match, output, as_json))
 
 
 @app.command("to-label", cls=Command, epilog=FILE_HELP)
@@ -307,27 +281,6 @@ def simulate(output: str, **settings: str) -> None:
     write = frame_writer(output)
     labels, scores = simulation.simulate(**{name: read_option(name, text) for name, text in settings.items()})
     write(pl.DataFrame({"label": labels, "score": scores}).iter_slices(1 << 20), ())
-
-
-def _compare_several(file: str, data: Given, choosing: Given, output: str | None, as_json: bool) -> None:
-    from cutline.present import several
-
-    has_aim = choosing.keys() & {"threshold", "best", "cost_fp", "cost_fn", "cost_tp"}
-    choice = read_choice(choosing if has_aim else choosing | {"best": "youden"})
-    if output is not None:
-        several.is_markdown(check_target(output, [file]))
-    peers = open_file(file, data).peers
-    models = dict(zip(names_of(peers), peers, strict=True))
-    points, tests = choose_each(models, choice), compare_all(models, True, 0.95)
-    if output is not None:
-        several.write_accuracy(points, 0.95, output, several.about_pairs(tests))
-        remark("Saved", output)
-    if as_json:
-        told = {"models": [model.to_dict() for model in peers], "accuracy": accuracy_rows(points, 0.95)}
-        print(to_json(tests.to_dict() | told))
-    else:
-        show([*several.about_accuracy(points, 0.95, upright=True), several.about_pairs(tests)])
-    _warn(named_warnings(peers))
 
 
 def _has_several_cuts(data: Given, rule: Given) -> bool:

@@ -126,8 +126,17 @@ def tally(table: Table, suspects: Suspects, sifted: Sifted, model: int = 0) -> S
             if _holds_classes(loaded[name]) and len(loaded[name]) == sifted.findings.total:
                 codes, values = as_categories(loaded[name], "predicted")
                 columns[name] = Categories(keep(codes, sifted.kept), values)
-    scores, positive = sifted.scores[model].astype(np.float64, copy=False), sifted.is_positive
-    parts = []
+    scores, positive = sifted.scores[model], sifted.is_positive
+    if not names:  # only each class's lowest score counts, so first rows that clear the score spare the rest
+        head = positive[:SAMPLE_ROWS]
+        first = _spreads({LABEL: Categories(head, ["0", "1"])}, scores[:SAMPLE_ROWS], head, table)
+        if len(sides := first.get(LABEL, {})) == 2 and not _never_low(list(sides.values()), suspects.classes, 1):
+            return first
+    return _spreads(columns, scores, positive, table)
+
+
+def _spreads(columns: dict[str, Categories], scores: NDArray[Any], positive: NDArray[Any], table: Table) -> Spreads:
+    scores, parts = scores.astype(np.float64, copy=False), []
     for name, (codes, values) in columns.items():
         if len(values) > SAMPLE_ROWS:
             continue
