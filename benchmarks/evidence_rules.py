@@ -1,6 +1,6 @@
 """Seeded simulations of a band, and of a threshold for each group: guarantees, false alarms and expectations.
 
-python benchmarks/evidence_rules.py [--repeats N] [--seed N]
+python benchmarks/evidence_rules.py [band] [each] [check] [expected] [--repeats N] [--seed N]
 """
 
 import argparse
@@ -90,29 +90,42 @@ def optimism(shape, groups, positives, repeats, seed=0):
     return np.mean(errors, axis=0)
 
 
-def main():
-    parser = argparse.ArgumentParser()
-    parser.add_argument("--repeats", type=int, default=400)
-    parser.add_argument("--seed", type=int, default=0)
-    repeats, seed = vars(parser.parse_args()).values()
+def band(repeats, seed):
     start_table("Band", "Design", "Positives", "Missed with a guarantee", "Without", "Proved")
-    for shape in SHAPES:
-        for design, positives in (("plain", 200), ("plain", 2000), ("weights", 500), ("prevalence", 500)):
-            print_row(
-                shape, design, positives, *(f"{x:.1%}" for x in band_misses(shape, design, positives, repeats, seed))
-            )
+    for shape in ("Gaussian", "Gaussian, strong", "heavy tails", "tied"):
+        for case in (("plain", 200), ("plain", 2000), ("weights", 500), ("prevalence", 500)):
+            print_row(shape, *case, *(f"{x:.1%}" for x in band_misses(shape, *case, repeats, seed)))
+
+
+def each(repeats, seed):
     start_table("Each", "Groups", "Positives in each", "Missed with a guarantee", "Without", "Groups proved")
-    for shape in SHAPES:
-        for size in ((3, 500), (20, 100)):
-            print_row(shape, *size, *(f"{x:.1%}" for x in each_misses(shape, *size, repeats, seed)))
+    for shape in ("Gaussian", "skewed", "heavy tails"):
+        for size in ((3, 500), (10, 100)):
+            print_row(shape, *size, *(f"{x:.1%}" for x in each_misses(shape, *size, repeats // 2, seed)))
+
+
+def check(repeats, seed):
     start_table("Check", "Groups (0 for a band)", "Positives in each", "Broken by chance")
     for shape in ("Gaussian", "skewed"):
         for size in ((0, 50), (0, 1000), (3, 500), (12, 30)):
             print_row(shape, *size, f"{false_alarms(shape, *size, repeats, seed):.1%}")
+
+
+def expected(repeats, seed):
     start_table("Overall F1", "Groups", "Positives in each", "Error in the sample", "Error as expected")
     for shape in SHAPES:
         for size in ((100, 12), (20, 50), (5, 400)):
             print_row(shape, *size, *(f"{x:+.3f}" for x in optimism(shape, *size, max(repeats // 20, 1), seed)))
+
+
+def main():
+    parts, parser = {part.__name__: part for part in (band, each, check, expected)}, argparse.ArgumentParser()
+    parser.add_argument("parts", nargs="*", default=parts)
+    parser.add_argument("--repeats", type=int, default=400)
+    parser.add_argument("--seed", type=int, default=0)
+    given = parser.parse_args()
+    for name in given.parts:
+        parts[name](given.repeats, given.seed)
 
 
 if __name__ == "__main__":
