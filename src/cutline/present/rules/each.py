@@ -152,7 +152,7 @@ def _comparison(each: Summary) -> Grid:
 
 
 def _advice(each: Summary) -> str:
-    caveat = "Many thresholds fit the luck of their own rows more than one does."
+    caveat = "A threshold for each fits more of the rows' luck than a shared one does."
     if "each" not in each["expected"]:
         return f"{caveat} That was not corrected for here."
     name = each["metrics"][0]
