@@ -143,9 +143,12 @@ function overlay(page: Page, axis: ScoreAxis, bars: number[][], frame: Frame) {
         ${layer.glyphs?.(rows[at], rows[at + 1], cell)}
       </g>`;
       if (cell === "review") {
-        const text = `${count(between(stop, clear, layer.flagged))} to review`;
+        const texts = CLASSES.map(({ flagged }) => `${count(between(stop, clear, flagged))} to review`);
+        const text = texts[layers.indexOf(layer)];
+        // One label alone would read as the total, so both must fit.
+        const room = 7 * Math.max(...texts.map(({ length }) => length));
         const middle = zones[at].x + zones[at].width / 2;
-        const fits = zones[at].width > 7 * text.length && Math.min(middle - frame.left, frame.right - middle) > 200;
+        const fits = zones[at].width > room && Math.min(middle - frame.left, frame.right - middle) > 200;
         return { marks, label: fits ? svg`<text class="outcome middle" x=${middle} y=${y}>${text}</text>` : null };
       }
       const [side, cases] = at ? [clearedSide, clear.get(cell)] : [flaggedSide, stop.get(cell)];
