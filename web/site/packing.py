@@ -9,6 +9,11 @@ import zipfile
 from pathlib import Path
 
 UNUSED = re.compile(r"(^|/)(tests|__pycache__|f2py|include|bin|[^/]+-info)/|\.(pyi|pxd|pyx|a|pc|ini)$")
+# Large parts that are left out, but for any module of theirs that the simulator has imported. Zips need cp437.
+SPARE = re.compile(
+    r"encodings/(cp(?!437)|iso|koi|mac)|(_pyrepl|http|multiprocessing|unittest|xml|xmlrpc)/|(doctest|pdb|pydoc)\.py"
+    r"|numpy/(fft|testing)/|cutline/(cli|io/text|stores/dask)/"
+)
 UNCHECKED = importlib.util.MAGIC_NUMBER + b"\1\0\0\0" + bytes(8)  # bytecode that has no source to be checked against
 
 
@@ -20,6 +25,8 @@ def pack(root: str, under: str = "", optimize: int = 2) -> bytes:
         for name, content in sorted(_files(root, under).items()):
             if name.endswith(".py") and f"{root}/{name}" in imported:
                 name, content = f"{name}c", UNCHECKED + marshal.dumps(compile(content, name, "exec", optimize=optimize))
+            elif SPARE.match(name):
+                continue
             archive.writestr(zipfile.ZipInfo(name), content)
     return packed.getvalue()
 
