@@ -7,8 +7,10 @@ import numpy as np
 import polars as pl
 import pytest
 from reference import gaussian, random_case
+from scipy import stats
 
 import cutline
+from cutline.inference.intervals import money
 
 LABELS, SCORES = gaussian(150, 350)
 AMOUNTS = np.random.default_rng(0).lognormal(3, 0.7, 500)
@@ -130,3 +132,22 @@ def test_a_check_holds_a_cost_decision_to_its_cost():
     cheaper = FRAME.with_columns(amount=pl.col("amount") / 4)
     statuses = [cutline.check(limited, data=data).constraints[0].status for data in (cheaper, FRAME.drop("amount"))]
     assert statuses == ["broken", "unchecked"]
+
+
+def test_only_its_own_class_tells_what_a_missed_row_may_cost():
+    other = np.where(LABELS, AMOUNTS, 1000 * AMOUNTS)
+    assert EV.at(0, cost=cutline.Cost(fp=5, fn=other)).interval("cost") == (
+        EV.at(0, cost=cutline.Cost(fp=5, fn=AMOUNTS)).interval("cost")
+    )
+
+
+def test_the_unseen_amount_of_a_lognormal_tail_is_its_quantile():
+    amounts = stats.lognorm(1.5).isf((np.arange(200) + 0.5) / 200)
+    tail = money.Tail(amounts[: money.TAIL_ROWS], 200, amounts.sum(), (amounts**2).sum())
+    assert money._unseen_amount(tail, tail, 4) == pytest.approx(stats.lognorm(1.5).isf(1 / 800))
+
+
+def test_the_lowest_reachable_cost_allows_for_the_spread_of_the_amounts():
+    point = EV.best(cutline.Cost(fp=1, fn=np.exp(AMOUNTS / 15)), where="flag_rate <= 0.2")
+    best, own = point.validate(2).best_interval, point.interval("cost")
+    assert best.low < own.low and own.high < best.high < 2 * own.high
