@@ -44,7 +44,6 @@ bench: .venv/peers site browser
 	.venv/bin/python benchmarks/page.py
 	.venv/bin/python benchmarks/static_site.py
 	.venv/bin/python benchmarks/tuning.py
-	.venv/bin/python benchmarks/units.py
 
 evidence: .venv/peers
 	.venv/bin/python benchmarks/evidence.py

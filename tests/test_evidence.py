@@ -4,6 +4,7 @@ import math
 
 import evidence
 import evidence_designs
+import evidence_rules
 import evidence_search
 import numpy as np
 import pytest
@@ -112,3 +113,13 @@ def test_money_is_covered_where_the_normal_interval_fails(design, searched, wide
 def test_an_objective_is_rarely_broken_by_the_luck_of_its_search(objective, is_old):
     by_chance, after_a_drop = evidence_search.broken_objective("Gaussian", objective, 30, is_old, 60)
     assert by_chance <= 0.05 + margin(0.05, 60) / 2 and after_a_drop > 0.8
+
+
+def test_a_bands_guarantee_covers_both_sides():
+    guaranteed, plain, proved = evidence_rules.band_misses("Gaussian", "plain", 1000, 80)
+    assert guaranteed <= 0.05 + margin(0.05, 80) and plain > 0.5 and proved > 0.8
+
+
+def test_what_to_expect_of_many_small_groups_errs_neither_way():
+    in_sample, expected = evidence_rules.optimism("Gaussian", 100, 12, 6)
+    assert in_sample > 0.08 and abs(expected) < 0.02

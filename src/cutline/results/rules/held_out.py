@@ -27,7 +27,9 @@ def rates_on_new_data(point: Point) -> tuple[float, float]:
         return expected["recall"], expected["fpr"]
     # Sorted rows are dealt alike in whatever order they came.
     rows = replace(store.rows, groups=None, group_names=())
-    rows, random = rows.take(np.lexsort((rows.scores, rows.is_positive))), np.random.default_rng(0)
+    rows = rows.take(np.lexsort((rows.scores, rows.is_positive)))
+    # One seed would deal every group's ranks alike, and that deal's luck would add up instead of cancelling.
+    random = np.random.default_rng(int(point.model.fingerprint, 16))
     counts = np.ones(len(rows.scores), np.int64) if rows.counts is None else rows.counts
     if rows.units is None and rows.counts is not None:
         dealt = random.multinomial(counts, np.full(FOLDS, 1 / FOLDS)).T
