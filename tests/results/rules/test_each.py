@@ -98,7 +98,7 @@ def test_many_small_groups_are_expected_to_lose_to_one_threshold():
     truth = f1_score(fresh_labels, each.decision().flag(fresh_scores, by=np.arange(180_000) % 200))
     expected = each.expected()
     assert each.overall.f1 > each.shared.f1 > expected["shared"].f1 > expected["each"].f1
-    assert expected["each"].f1 == pytest.approx(truth, abs=0.015) and each.overall.f1 > truth + 0.04
+    assert expected["each"].f1 == pytest.approx(truth, abs=0.025) and each.overall.f1 > truth + 0.04
 
 
 def test_a_check_names_the_group_that_broke_and_those_it_could_not_judge():

@@ -34,7 +34,8 @@ def rates_on_new_data(point: Point) -> tuple[float, float]:
     if rows.units is None and rows.counts is not None:
         dealt = random.multinomial(counts, np.full(FOLDS, 1 / FOLDS)).T
     else:
-        folds = random.integers(0, FOLDS, len(counts)) if rows.units is None else rows.units % FOLDS
+        in_turn = np.lexsort((random.random(len(counts)), rows.is_positive)).argsort()  # each class evenly
+        folds = (in_turn if rows.units is None else rows.units) % FOLDS
         dealt = (folds == np.arange(FOLDS)[:, None]) * counts
     population, cells = replace(point.model.population, prevalence=None), np.zeros(4)
     for held in dealt:
