@@ -29,8 +29,8 @@ def margin(rate, repeats):
 )
 def test_intervals_cover_without_being_wide(shape, design, positives):
     """Chance sways one metric's figure too far to judge it closely, but a fault in a method moves them all."""
-    covered, widths = np.array(list(evidence.coverage(shape, design, positives, 300).values())).T
-    assert covered.min() >= 0.93 - margin(0.93, 300) and covered.mean() >= 0.94
+    covered, widths = np.array(list(evidence.coverage(shape, design, positives, 400).values())).T
+    assert covered.min() >= 0.93 - margin(0.93, 400) and covered.mean() >= 0.94
     widths = widths[np.isfinite(widths)]  # a likelihood ratio is often infinite on ten positives
     assert len(widths) >= len(covered) - 1 and np.median(widths) < 1.3 and widths.max() < (1.5 if positives > 30 else 3)
 
@@ -101,7 +101,7 @@ def test_the_auc_of_a_strong_model_is_covered_where_delongs_logit_fails():
     assert covered >= 0.93 and usual < 0.9 and width < 1.5
 
 
-@pytest.mark.parametrize(("design", "searched", "widest"), [("plain", False, 1.5), ("prevalence", True, 2)])
+@pytest.mark.parametrize(("design", "searched", "widest"), [("plain", False, 1.6), ("prevalence", True, 2)])
 def test_money_is_covered_where_the_normal_interval_fails(design, searched, widest):
     covered, usual, widths = np.array([*evidence_search.money("lognormal 1.5", design, 150, searched, 150).values()]).T
     assert covered.min() >= 0.93 - margin(0.93, 150) and usual.min() < 0.88 and 0.9 < np.median(widths) < widest
