@@ -53,6 +53,7 @@ def test_it_stays_under_one_and_a_half_megabytes_with_everything_in_it():
     labels, scores = cutline.simulate(samples=200_000)
     scores = np.interp(scores, [0, 1], [0, 1499.0])  # the widest range that still gets a round stop at each unit
     options = {"by": np.arange(len(labels)) % 1000, "volume": 1000}
+    options |= {"time": np.datetime64("2026-01-01T00") + np.arange(len(labels)) % 500, "every": "hour"}
     ev, *others = (cutline.evaluate(labels, scores + shift / 100, **options) for shift in range(6))
     model_of(ev, *others)
     html = report_of(ev.best(cutline.Cost(fp=1, fn=4), where="recall >= 0.5"), test=ev, include_rows=True)

@@ -293,24 +293,19 @@ export interface View {
   scene: Scene | null;
 }
 
-export interface Span {
-  end: string;
-  high: number | null;
-  low: number | null;
-  start: string;
-  state: "broken" | "late" | "plain";
-  value: number | null;
-}
-
+/** A window is its value and the ends of its interval. `broken` and `late` hold the positions of such windows. */
 export interface Series {
+  broken: number[];
   is_share: boolean;
+  late: number[];
   limits: number[];
   name: string;
   title: string;
-  windows: Span[];
+  windows: ([number | null, number | null, number | null])[];
 }
 
 export interface Windows {
+  edges: string[];
   every: string;
   sections: Section[];
   series: Series[];

@@ -241,25 +241,21 @@ class Parts(TypedDict):
     sections: list[Section]
 
 
-class Span(TypedDict):
-    start: str
-    end: str
-    value: Maybe
-    low: Maybe
-    high: Maybe
-    state: Literal["plain", "broken", "late"]
-
-
 class Series(TypedDict):
+    """A window is its value and the ends of its interval. `broken` and `late` hold the positions of such windows."""
+
     name: str
     title: str
     is_share: bool
     limits: list[float]
-    windows: list[Span]
+    windows: list[tuple[Maybe, Maybe, Maybe]]
+    broken: list[int]
+    late: list[int]
 
 
 class Windows(TypedDict):
     every: str
+    edges: list[str]
     sections: list[Section]
     series: list[Series]
 

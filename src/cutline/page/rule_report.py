@@ -12,6 +12,7 @@ from cutline.page.shell import document
 from cutline.page.start import encode, start_view
 from cutline.page.windows import windows_view
 from cutline.policy.choice import Choice
+from cutline.present.blocks import picked
 from cutline.present.layouts.markdown import as_markdown
 from cutline.present.rules.told import to_sign
 from cutline.present.spelling import as_flags
@@ -44,11 +45,12 @@ def render_rule(rule: Band | Each, validate: bool | None, simulation: Simulation
         shown, panels = Shown(point, point.choice, None, None, rule, worst), {}
     model, rows = shown.point.model, whole.rows + whole.origin.dropped_missing * (getattr(rule, "key", "") == "label")
     signed = signed_data("Simulated scores" if simulation else data_name(whole), rows, fingerprint_of(rule))
+    told = [each for each in sections if each.name not in ("recipes", "replay")]  # the view has those
     view = rule_view(shown, "report")
     views = panels | {
         "start": start_view(write_query(source_of(model, "report"), shown.goal)),
         "view": {"scene": scene(model, shown.goal.cost, simulation, POINTS), "point": view},
         "validation": None,
-        "sign_off": SignOff(sections=[*sections, signed], cases=None),
+        "sign_off": SignOff(sections=[*told, signed], cases=None),
     }
-    return document(f"{view['rule']} · cutline", as_markdown(sections), encode(views))
+    return document(f"{view['rule']} · cutline", as_markdown(picked(told, "decision classes")), encode(views))

@@ -7,13 +7,13 @@ const CURVE = colour("curve");
 const MOST_DOTS = 100;
 
 /** One metric in each window of time, with its interval and its limits. Times are drawn as their own clock read. */
-export function overTime(series: Series): Chart {
+export function overTime(series: Series, edges: string[]): Chart {
   const { name, title, is_share, limits } = series;
-  const windows = series.windows.map((each) => {
-    const [start, end] = [each.start, each.end].map((time) => new Date(`${time}Z`));
-    return { ...each, start, end, middle: new Date((+start + +end) / 2) };
+  const windows = series.windows.map(([value, low, high], index) => {
+    const [start, end] = edges.slice(index, index + 2).map((time) => new Date(`${time}Z`));
+    return { value, low, high, start, end, middle: new Date((+start + +end) / 2) };
   });
-  const where = (state: string) => windows.filter((each) => each.state === state);
+  const where = (state: "broken" | "late") => series[state].map((index) => windows[index]);
   const measured = windows.filter(({ value }) => isDefined(value));
   const span = { x1: "start", x2: "end" };
   return {

@@ -13,8 +13,8 @@ export function windowsPanel(page: Page) {
   const found = page.remote("windows", { ...page.answered, every });
   const shown = every || found.value?.every || "";
   const menu = select("Every", shown, asOptions([...new Set([shown, ...LENGTHS])]), (every) => page.show({ every }));
-  const content = ({ sections, series }: Windows) => {
-    const states = new Set(series.flatMap(({ windows }) => windows.map(({ state }) => state)));
+  const content = ({ sections, series, edges }: Windows) => {
+    const has = (state: "broken" | "late") => series.some((each) => each[state].length);
     const only = (isFinding: boolean) =>
       sections.map((each) => ({
         ...each,
@@ -22,10 +22,10 @@ export function windowsPanel(page: Page) {
       }));
     const tell = sections.length > 1 ? titled : told;
     return html`${tell(only(true), "time")}
-      <div class="figures timeline">${series.map((each) => figure(overTime(each)))}</div>
+      <div class="figures timeline">${series.map((each) => figure(overTime(each, edges)))}</div>
       <p class="note">Each window’s 95% interval is shaded.
-        ${states.has("broken") ? "A red window, with a cross, misses its limit by more than chance." : null}
-        ${states.has("late") ? "A grey one awaits its labels." : null}</p>
+        ${has("broken") ? "A red window, with a cross, misses its limit by more than chance." : null}
+        ${has("late") ? "A grey one awaits its labels." : null}</p>
       ${tell(only(false), "time")}`;
   };
   return html`${page.offline ? null : html`<div class="fields">${menu}</div>`}
