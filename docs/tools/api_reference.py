@@ -92,6 +92,6 @@ def _markdown(docstring):
         if paragraph.startswith(">>>"):
             paragraph = f"```py\n{paragraph}\n```"  # pytest runs these where they stand
         elif re.match(r"(Args|Attributes):\n", paragraph):
-            paragraph = re.sub(r"^    (\w[\w, ]*):", r"- `\1`:", paragraph.partition("\n")[2], flags=re.MULTILINE)
+            paragraph = re.sub(r"^ +(\w[\w, ]*):", r"- `\1`:", paragraph.partition("\n")[2], flags=re.MULTILINE)
         paragraphs.append(paragraph)
     return "\n\n".join(paragraphs)
