@@ -84,6 +84,12 @@ def test_an_honest_score_is_let_be(columns, options):
     assert evaluate(columns, **options).origin.warnings == ()
 
 
+def test_true_labels_that_a_check_leaves_unread_are_not_taken_for_predictions():
+    data = {"label": Y, "score": 0.5 + P / 2}
+    point = evaluate(data).at(0.75, where="flag_rate <= 0.6")
+    assert cutline.check(point, data, label=None).status == "holds"
+
+
 def test_with_no_predictions_to_tell_by_a_named_score_gets_a_warning():
     (warning,) = evaluate({"label": HARD, "score": TOP}).origin.warnings
     assert warning.code == "confidence_as_score"

@@ -88,6 +88,8 @@ def find_suspects(table: Table, schema: Schema, scores: NDArray[Any] | None = No
     if low < (0 if is_called_so else LEAST):
         return None
     free = [column for column in table.columns if column not in (name, schema.name_of("label"), *schema.rivals)]
+    if schema.label is None or schema.label is False:  # `check` reads scores alone, though the labels may be there
+        free = [column for column in free if Profile(column, [], ()).named(PREDICTION_WORDS)]
     if low < 1 / 3:  # as honest scores often are, so a wide table is not read for it
         return Suspects(tuple(column for column in free if _is_called_prediction(Profile(column, [], ()))))
     profiles = profiles or profiles_of(table)
