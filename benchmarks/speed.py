@@ -197,7 +197,7 @@ def main():
         "100,000 groups at one threshold, and over `evaluate` with none",
         5,
         plain=lambda: cutline.evaluate(labels, scores),
-        more=lambda: cutline.evaluate(labels, scores, by=groups).at(0.5).by_group().recall,
+        more=lambda: cutline.evaluate(labels, scores, by=groups).at(0.5).by_group().metric("recall"),
     )
     cost(
         "1,000,000 units with intervals, and over none",

@@ -28,12 +28,12 @@ from cutline.stores.store import Store
 from cutline.wording import listing, quote
 
 
-def open_model(request: Request) -> Model:
+def open_model(request: Request, owned: bool = False) -> Model:
     """Read, check and sort the data. The result's `peers` hold any rivals."""
     population = Population.given(request.prevalence, request.volume)
     if request.label is False and not request.label_optional:
         raise InputError("option_needed", "Give the `label` of each row.")
-    model = together([Model(store, population) for store in open_stores(request)])
+    model = together([Model(store, population) for store in open_stores(request, owned)])
     if isinstance(paths := request.data, list | tuple) and model.origin.files:
         for peer in model.peers:
             peer.origin.paths = tuple(map(os.fspath, paths))

@@ -43,12 +43,14 @@ def _limit_of(request: Request) -> float:
     return limit_in_bytes(request.memory_limit)
 
 
-def open_stores(request: Request) -> list[Store]:
-    """A store for the score, and then one for each rival."""
+def open_stores(request: Request, owned: bool = False) -> list[Store]:
+    """A store for the score, and then one for each rival. Nothing else can change arrays that are `owned`."""
     request = opened(request)
     if request.data is None or (reason := _reason_for_dask(request)) is None:
-        models = read_models(request)
-        return [MemoryStore(rows, Axis(rows.scores.dtype, rows.origin.schema.lower_is_positive)) for rows in models]
+        return [
+            MemoryStore(rows, Axis(rows.scores.dtype, rows.origin.schema.lower_is_positive), None, owned)
+            for rows in read_models(request)
+        ]
     if find_spec("distributed") is None:
         raise InputError("extra_needed", f"{reason} needs the dask extra: pip install 'cutline[dask]'.", extra="dask")
     from cutline.stores.dask.store import start_stores

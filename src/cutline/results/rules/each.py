@@ -23,7 +23,6 @@ from cutline.policy.rules import EachRule, Keyed
 from cutline.results.model import Model
 from cutline.results.point import Point, choose
 from cutline.results.rules.held_out import rates_on_new_data
-from cutline.threads import run_all
 from cutline.wording import counted, listing, quote
 
 FEWEST_ROWS = 5  # of each class, for a threshold of their own
@@ -105,7 +104,7 @@ class Each:
         # A guarantee is for all of them at once, so they share its chance of failure.
         guarantee = choice.guarantee and 1 - (1 - choice.guarantee) / max(len(judged), 1)
         own = Choice(None, choice.objective, list(where), guarantee, cost=choice.cost)
-        found = reasons | dict(zip(judged, run_all(lambda name: _tried(models[name], own), judged), strict=True))
+        found = reasons | {name: _tried(models[name], own) for name in judged}
         self.points: dict[Any, Point] = {name: each for name, each in found.items() if isinstance(each, Point)}
         self.infeasible: dict[Any, str] = {name: each for name, each in found.items() if isinstance(each, str)}
         if not self.points:

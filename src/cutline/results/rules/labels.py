@@ -26,7 +26,7 @@ from cutline.stores.opening import fits_in_memory, opened
 from cutline.threads import run_all
 from cutline.wording import quote
 
-AT_ONCE = 16  # columns: a row's share of them is a line or two of the processor's cache
+AT_ONCE = 64  # columns: enough to fill whole lines of the processor's cache, and for NumPy to ask for large pages
 
 
 def open_labels(labels: Any, scores: Any, request: Request) -> dict[Any, Model]:
@@ -47,9 +47,11 @@ def open_labels(labels: Any, scores: Any, request: Request) -> dict[Any, Model]:
         raise InputError("unequal_lengths", message)
     refuse_too_many(labels.shape[1], "labels")
 
+    owned = not request.columns()  # the columns are copies, unless weights or the like come with them
+
     def open_some(first: int) -> list[Model]:
         pairs = zip(*(_as_rows(matrix[:, first : first + AT_ONCE]) for matrix in (labels, scores)), strict=True)
-        return [open_label(name, replace(request, label=y, score=s)) for name, (y, s) in enumerate(pairs, first)]
+        return [open_label(name, replace(request, label=y, score=s), owned) for name, (y, s) in enumerate(pairs, first)]
 
     return dict(enumerate(model for some in run_all(open_some, range(0, labels.shape[1], AT_ONCE)) for model in some))
 
@@ -90,11 +92,11 @@ def preloaded(request: Request, labels: Sequence[str], scores: Sequence[str]) ->
     return replace(request, data=Preloaded(table, {name: roles[name] for name in table.columns if name in roles}))
 
 
-def open_label(name: Any, request: Request) -> Model:
+def open_label(name: Any, request: Request, owned: bool = False) -> Model:
     """A row may lack some labels. It is left out of those, and counted."""
     try:
         try:
-            return open_model(request)
+            return open_model(request, owned)
         except InputError as error:
             if error.code != "bad_rows" or error.fields.get("kind") != "missing":
                 raise
