@@ -152,12 +152,12 @@ def _contenders(
 ) -> tuple[list[Found], float]:
     """The block's thresholds that could win, in rising order, and the size of its values up to 1."""
     is_top = not (outside[MASS].tp or outside[MASS].fp)
-    nothing = None
-    if gauge.monotone and block.rows > WORTH_NARROWING:
+    nothing, at_positives = None, gauge.peaks_at_positives and region is None
+    if gauge.monotone and (len(block.positives) // 2 if at_positives else block.rows) > WORTH_NARROWING:
         if is_top:
             nothing = gauge(block.tally(outside, *(np.array([len(side)]) for side in block)))[0]
         block, outside = _narrow(block, outside, lambda tally, keys: _promising(gauge, tally, keys, region, floor)[0])
-    keys, *positions = block.cuts_at_positives() if gauge.peaks_at_positives and region is None else block.cuts()
+    keys, *positions = block.cuts_at_positives() if at_positives else block.cuts()
     values = gauge(block.tally(outside, *positions))
     scale = 1.0 if gauge.scale is not None else min(1.0, np.abs(values[np.isfinite(values)]).max(initial=0.0))
     # The last value belongs to the next threshold up, so it stands here only for flagging nothing.
