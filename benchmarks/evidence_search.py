@@ -244,7 +244,7 @@ def report_speed():
         "MCC": {"objective": "mcc"},
         "constant costs": {"objective": cutline.Cost(fp=1, fn=5)},
         "recall, precision >= 0.7": {"objective": "recall", "where": "precision >= 0.7"},
-        "the same, guaranteed": {"objective": "recall", "where": "precision >= 0.7", "guarantee": 0.95},
+        "recall, precision >= 0.5 guaranteed": {"objective": "recall", "where": "precision >= 0.5", "guarantee": 0.95},
     }
     sizes = (1000, 10**6, 10**7)
     samples = [POPULATIONS["Gaussian"].rows(np.random.default_rng(0), rows * BASE_RATE) for rows in sizes]

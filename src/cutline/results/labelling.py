@@ -11,6 +11,7 @@ from cutline.arguments import random_seed, whole_number
 from cutline.data.rows import Origin
 from cutline.data.schema import MaybeLabelled
 from cutline.engine.axis import Array, Axis
+from cutline.engine.sorting import NUMBERED, ROW, sorted_side
 from cutline.errors import InputError
 from cutline.io.reading import LABELLING_COLUMNS, read
 
@@ -30,8 +31,8 @@ def plan(score: Any, data: Any, reading: dict[str, Any], budget: Any, seed: Any)
     rows = read(request := MaybeLabelled(False, score, data=data, unit=False, weights=False, **reading))
     keys = Axis(rows.scores.dtype, request.lower_is_positive).keys(rows.scores)
     shuffled = random.permutation(len(keys))  # tied scores fall into strata by chance
-    ranked, edges = shuffled[keys[shuffled].argsort(kind="stable")][::-1], stratum_edges(len(keys), budget)
-    chosen = ranked[random.integers(edges[:-1], edges[1:])]
+    ranked, edges = sorted_side(keys[shuffled], NUMBERED).columns[ROW][::-1], stratum_edges(len(keys), budget)
+    chosen = shuffled[ranked[random.integers(edges[:-1], edges[1:])]]
     order = chosen.argsort()
     chosen, weights = chosen[order], np.diff(edges)[order]
 
