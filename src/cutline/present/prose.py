@@ -103,7 +103,8 @@ def outcome(summary: Summary) -> str:
     if summary["volume"]:
         parts.append(f"It flags about {count(point['alerts_per_day'])} of {count(summary['volume'])} cases a day.")
     else:
-        parts.append(f"It flags {percent(point['flag_rate'])} of all cases.")
+        whose = "all" if summary["group"] is None else "the group's"
+        parts.append(f"It flags {percent(point['flag_rate'])} of {whose} cases.")
     return " ".join(parts)
 
 

@@ -144,3 +144,8 @@ def test_a_check_judges_each_side_at_its_own_cut():
 def test_terms_that_make_no_band(terms, said):
     with pytest.raises(cutline.InputError, match=said):
         cutline.evaluate(*gaussian(100, 100)).band(**terms)
+
+
+def test_what_is_true_of_both_sides_is_said_once():
+    band = cutline.evaluate(*gaussian(6, 6, 9)).band(flag="precision >= 0.5", clear="npv >= 0.5")
+    assert [warning.code for warning in band.warnings].count("few_rows") == 1

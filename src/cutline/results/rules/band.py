@@ -184,7 +184,9 @@ class Band:
 
     @cached_property
     def warnings(self) -> list[Notice]:
-        own = [w.led_by(f"To {name}") for name, side in self.sides.items() for w in side.as_found.warnings]
+        flag, clear = (side.as_found.warnings for side in self.sides.values())
+        own = [w if w in clear else w.led_by("To flag") for w in flag]
+        own += [w.led_by("To clear") for w in clear if w not in flag]
         return [warning for warning in own if warning.code != "trivial_optimum"]
 
     def to_dict(self) -> dict[str, Any]:
