@@ -27,6 +27,7 @@ from cutline.threads import run_all
 from cutline.wording import quote
 
 AT_ONCE = 64  # columns: enough to fill whole lines of the processor's cache, and for NumPy to ask for large pages
+TILE_ROWS = 512
 
 
 def open_labels(labels: Any, scores: Any, request: Request) -> dict[Any, Model]:
@@ -63,8 +64,8 @@ def _are_named(frame: Any) -> bool:
 def _as_rows(columns: Array) -> Array:
     """Each column in one piece. Turning them a few rows at a time stays in the cache."""
     turned = np.empty(columns.shape[::-1], columns.dtype)
-    for start in range(0, len(columns), 2048):
-        turned[:, start : start + 2048] = columns[start : start + 2048].T
+    for start in range(0, len(columns), TILE_ROWS):
+        turned[:, start : start + TILE_ROWS] = columns[start : start + TILE_ROWS].T
     return turned
 
 
