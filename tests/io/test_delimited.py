@@ -78,7 +78,7 @@ FORMS = {
     "dates over lines": table("label,score,note", '{y},{s},"Bill\nApril 3, 2024, paid\nthanks"'),
     "stray quotes": table("label,score,size", '{y},{s},5" disk'),
     "hash ids": table("#,label,score", "#{i},{y},{s}"),
-    "gzip": gzip.compress(CLEAN.encode()),
+    "gzip": gzip.compress(CLEAN.encode(), mtime=0),
     "bzip2": bz2.compress(CLEAN.encode()),
     "xz": lzma.compress(ACCENTED.encode("utf-16")),
 }
