@@ -8,8 +8,8 @@ from itertools import pairwise
 import numpy as np
 
 import cutline
-from cutline.page.point import Shown
 from cutline.page.report import render
+from cutline.page.views.point import Shown
 from cutline.results.model import together
 
 

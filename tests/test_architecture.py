@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import cutline
-from cutline.cli.commands import app
+from cutline.cli.commands.deciding import evaluate
 from cutline.data.schema import OPTIONS, SCHEMA_OPTIONS
 from cutline.hosts.workspace import Workspace
 
@@ -24,7 +24,7 @@ def test_no_module_imports_itself_by_way_of_others():
 @pytest.mark.parametrize("name", OPTIONS)
 def test_a_row_of_the_table_reaches_every_interface(name):
     assert name in inspect.signature(cutline.evaluate).parameters and f"{name}: " in cutline.evaluate.__doc__
-    assert name in [parameter.name for parameter in app.commands["eval"].params]
+    assert name in [parameter.name for parameter in evaluate.params]
     is_on_the_form = f'"name":"{name}"' in Workspace().answer("start", {})
     assert is_on_the_form == (name in SCHEMA_OPTIONS and OPTIONS[name].section == "Data")
 

@@ -1,6 +1,6 @@
 """Users' own text and numbers, as they appear in a message."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from itertools import islice
 
 LONGEST_QUOTE = 40
@@ -17,6 +17,10 @@ def listing(values: Collection[object], limit: int = 12) -> str:
     """Quote the first few values, and say how many more there are."""
     shown = ", ".join(quote(value) for value in islice(values, limit))
     return shown if len(values) <= limit else f"{shown} and {len(values) - limit:,} more"
+
+
+def joined(items: Sequence[str]) -> str:
+    return " and ".join([", ".join(items[:-1]), items[-1]] if len(items) > 2 else items)
 
 
 def counted(count: int, noun: str) -> str:

@@ -11,9 +11,10 @@ from markdown_it import MarkdownIt
 from reference import random_case
 
 import cutline
-from cutline.present import numbers, prose
+from cutline.present import numbers
 from cutline.present.layouts.markdown import as_markdown
-from cutline.present.sections import about_decision
+from cutline.present.sections.decision import about_decision
+from cutline.present.sentences import chosen, reading
 from cutline.present.summary import diagnose, summarise
 
 matplotlib.use("agg")
@@ -68,7 +69,7 @@ def test_any_data_can_be_described():
 def test_a_decision_in_words():
     ev = cutline.evaluate([1, 0, 1, 0], [0.9, 0.8, 0.3, 0.1], counts=[90, 5, 10, 95], prevalence=0.01, volume=10_000)
     summary = summarise(ev.best("recall", where="alerts_per_day <= 590")._point, validate=False)
-    words = {name: getattr(prose, name)(summary) for name in ("rule", "why", "outcome", "base_rate")}
+    words = {say.__name__: say(summary) for say in (chosen.rule, chosen.why, chosen.outcome, reading.base_rate)}
     assert words["rule"] == "Flag when score >= 0.9"
     assert words["why"].endswith("the highest recall with alerts per day at most 590.")
     assert words["outcome"].startswith("It catches 90.0% of the positives.")

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 import cutline
-from cutline.present import prose, tables
+from cutline.present.sections import tables
+from cutline.present.sentences import aims, limits, outlook
 from cutline.present.summary import summarise
 
 LABELS, SCORES = cutline.simulate(samples=4000, balance=0.2)
@@ -23,7 +24,7 @@ def test_a_capacity_is_for_the_whole(guarantee):
     assert point.threshold == alone.threshold and 150 < point.alerts_per_day <= 200
     assert [(v.group is None) for v in point.constraints] == [True, False]
     assert point.constraints[0].value == pytest.approx(point.alerts_per_day)
-    assert "at most 200 and recall at least 30% in every group" in prose.aim(point._point.choice.to_dict())
+    assert "at most 200 and recall at least 30% in every group" in aims.aim(point._point.choice.to_dict())
     assert ev.at(0.5, where=where, every_group=True).constraints[0].status == "not met"
     checked = cutline.check(point.decision(), data=DATA | {"score": SCORES + 0.05})
     assert checked.constraints[0].status == "broken"
@@ -42,7 +43,7 @@ def test_a_group_in_which_nothing_is_caught_is_the_worst():
     )
     names = point.by_group().names
     assert (names[0], names[-1]) == (2, 3)
-    assert "nothing in it is flagged" in prose.worst_group(summarise(point._point, False))
+    assert "nothing in it is flagged" in outlook.worst_group(summarise(point._point, False))
 
 
 def test_a_group_with_no_positives_is_named_as_the_obstacle():
@@ -57,13 +58,13 @@ def test_a_proof_shows_the_bound_that_clears_the_limit(guarantee):
     for seed in range(10):
         ev = cutline.evaluate(*cutline.simulate(samples=3000, seed=seed))
         point = ev.best("precision", where="recall >= 0.9", guarantee=guarantee)
-        text = prose.statuses(summarise(point._point, False))[0].text
+        text = limits.statuses(summarise(point._point, False))[0].text
         assert 90 < float(re.search(r"bound of the proof is ([\d.]+)%", text)[1]) < 91
 
 
 def test_a_near_miss_has_the_digits_to_show_it():
     point = cutline.evaluate([1] * 10_000, np.arange(10_000)).at(1001, where="recall >= 0.9")
-    assert prose.statuses(summarise(point._point))[0].text == "Recall at least 90%: not met. It is 89.99% here."
+    assert limits.statuses(summarise(point._point))[0].text == "Recall at least 90%: not met. It is 89.99% here."
 
 
 def test_with_a_volume_the_printed_matrix_is_a_day():

@@ -46,7 +46,7 @@ class Evaluation:
 
     def _repr_html_(self) -> str:
         from cutline.present.layouts.html import as_html
-        from cutline.present.sections import about_model
+        from cutline.present.sections.decision import about_model
 
         return as_html(about_model(self.to_dict()))
 

@@ -99,10 +99,11 @@ class OperatingPoint:
         return f"OperatingPoint(score {rule}: {cells}; {rates}){footnotes(point.model, self.warnings)}"
 
     def _repr_html_(self) -> str:
-        from cutline.present import blocks, sections, summary
+        from cutline.present import blocks, summary
         from cutline.present.layouts.html import as_html
+        from cutline.present.sections.decision import about_decision
 
-        told = sections.about_decision(summary.summarise(self._point, validate=False))
+        told = about_decision(summary.summarise(self._point, validate=False))
         return as_html(blocks.picked(told, "decision constraints warnings matrix metrics groups time data"))
 
     @property

@@ -36,7 +36,7 @@ class AccuracyTable:
 
     def _repr_html_(self) -> str:
         from cutline.present.layouts.html import as_html
-        from cutline.present.several import about_accuracy
+        from cutline.present.sections.several import about_accuracy
 
         return as_html(about_accuracy(self._points, self._level))
 
@@ -51,13 +51,13 @@ class AccuracyTable:
 
     def to_markdown(self) -> str:
         from cutline.present.layouts.markdown import as_markdown
-        from cutline.present.several import about_accuracy
+        from cutline.present.sections.several import about_accuracy
 
         return as_markdown(about_accuracy(self._points, self._level))
 
     def save(self, path: PathLike) -> None:
         """Write the table as CSV, or as Markdown if `path` ends in .md."""
-        from cutline.present.several import write_accuracy
+        from cutline.present.sections.several import write_accuracy
 
         write_accuracy(self._points, self._level, path)
 

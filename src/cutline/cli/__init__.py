@@ -7,7 +7,7 @@ from cutline.cli.processor import avoid_slow_sort
 
 def main() -> None:
     avoid_slow_sort()  # before anything imports NumPy
-    from cutline.cli.commands import app
+    from cutline.cli.app import app
     from cutline.cli.failures import reporting_failures
     from cutline.progress import logs_progress
 

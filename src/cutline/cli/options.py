@@ -15,12 +15,17 @@ from cutline.policy.choice import Choice
 from cutline.policy.costs import PRICED_CELLS, Cost, read_price
 from cutline.results.model import Model, open_model
 
+Given = dict[str, Any]
 Callback = Callable[..., None]
 
 # Help leads with these and a command's own options.
 MOST_USED = {"--label", "--score", "--positive", "--threshold", "--best", "--where", "--guarantee", "--save"}
 RARELY_USED = {"--details", "--include-rows", "--port", "--no-browser", "--help"}
 FIRST_HEADINGS = ("Most used", "Choice", "Production", "More than one cut", "Evidence")
+FILE_HELP = (
+    "FILE is CSV or other delimited text, Parquet, Arrow, JSON, npz or xlsx; a quoted glob; a folder; - for stdin; "
+    "an s3:// address; or, with --query, a postgresql:// or sqlite:/// one."
+)
 
 
 class Flag(click.Option):
@@ -32,6 +37,12 @@ class Flag(click.Option):
 
 
 class Command(click.Command):
+    """One that reads a FILE."""
+
+    def __init__(self, *names: Any, **settings: Any) -> None:
+        super().__init__(*names, **settings)
+        self.epilog = FILE_HELP
+
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         sections: dict[str, list[tuple[str, str]]] = {heading: [] for heading in FIRST_HEADINGS}
         for parameter in self.get_params(ctx):
@@ -105,8 +116,13 @@ EVIDENCE = [
     _evidence("save", "text", "FILE", "Write the decision as JSON, for cutline check."),
 ]
 
+file_argument = click.argument("file")
+data_options = with_options("data", DATA)
+choice_options = with_options("choosing", CHOICE)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print strict JSON.")
 
-def as_keywords(data: dict[str, Any]) -> dict[str, Any]:
+
+def as_keywords(data: Given) -> Given:
     """The data flags as `evaluate` takes them. A second --score is a rival, and "none" turns an option off."""
     if len(set(data.get("label", ()))) > 1:
         message = "`label` is given several times. Give it once or, for a threshold for each, with a `score` each time."
@@ -125,7 +141,7 @@ def as_keywords(data: dict[str, Any]) -> dict[str, Any]:
     return keywords
 
 
-def open_file(file: str, data: dict[str, Any], like: Model | None = None) -> Model:
+def open_file(file: str, data: Given, like: Model | None = None) -> Model:
     """With `like`, the columns are those that were found in that model's file."""
     if like is None:
         return open_model(Request(data=file, **as_keywords(data)))
@@ -138,7 +154,7 @@ def open_file(file: str, data: dict[str, Any], like: Model | None = None) -> Mod
         raise InputError(error.code, f"{error.message} (Both files are read with the same options.)") from None
 
 
-def read_choice(given: dict[str, Any]) -> Choice:
+def read_choice(given: Given) -> Choice:
     prices = {cell: read_price(cell, given[f"cost_{cell}"]) for cell in PRICED_CELLS if f"cost_{cell}" in given}
     if (prices and not {"fp", "fn"} <= prices.keys()) or (not prices and given.get("best") in ("cost", "savings")):
         raise InputError("option_needed", "To search by cost, give both `cost_fp` and `cost_fn`, with 0 for no cost.")

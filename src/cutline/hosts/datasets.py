@@ -12,7 +12,7 @@ from cutline.errors import InputError
 from cutline.hosts.uploads import KEPT, Uploads, gone
 from cutline.page.protocol import Goal, Source
 from cutline.page.query import EachChoice, Wanted, read_goal, read_population
-from cutline.page.rows import can_reopen, data_of
+from cutline.page.views.rows import can_reopen, data_of
 from cutline.results.model import Model, open_model
 from cutline.results.rules.band import Band
 from cutline.results.rules.each import Each, for_each_group

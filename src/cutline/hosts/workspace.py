@@ -10,17 +10,17 @@ from cutline.errors import InputError
 from cutline.hosts.datasets import GIVEN, Datasets, Given, file_of
 from cutline.hosts.uploads import Uploads
 from cutline.io.finding.previews import preview
-from cutline.page.panels import diagnostics_view, groups_view, models_view
-from cutline.page.point import Shown, validation_view
 from cutline.page.protocol import Diagnostics, FirstLook, Goal, Outlook, Parts, Query, Simulation, Source, View
 from cutline.page.query import Wanted, source_of, understood, write_query, write_wanted
 from cutline.page.report import render
-from cutline.page.rows import cases_csv, cases_view, preview_view
 from cutline.page.rule_report import render_rule
-from cutline.page.rules import band_outlook, parts_view, rule_view, shown_band, shown_part
-from cutline.page.scene import scene
-from cutline.page.start import encode, start_view
-from cutline.page.windows import windows_view
+from cutline.page.views.panels import diagnostics_view, groups_view, models_view
+from cutline.page.views.point import Shown, validation_view
+from cutline.page.views.rows import cases_csv, cases_view, preview_view
+from cutline.page.views.rules import band_outlook, parts_view, rule_view, shown_band, shown_part
+from cutline.page.views.scene import scene
+from cutline.page.views.start import encode, start_view
+from cutline.page.views.windows import windows_view
 from cutline.policy.choice import Choice
 from cutline.results.recording import record
 from cutline.results.rules.band import Band

@@ -5,22 +5,22 @@ from typing import get_args
 
 from cutline.errors import InputError
 from cutline.output import PathLike, atomic_file
-from cutline.page.panels import diagnostics_view, groups_view, models_view
-from cutline.page.point import Shown, point_view, validation_view
 from cutline.page.protocol import Cell, SignOff
 from cutline.page.query import source_of, write_query
-from cutline.page.rows import cases_view
-from cutline.page.rules import respelled
-from cutline.page.scene import scene
 from cutline.page.shell import document
-from cutline.page.start import encode, start_view
-from cutline.page.windows import windows_view
-from cutline.present import prose
+from cutline.page.views.panels import diagnostics_view, groups_view, models_view
+from cutline.page.views.point import Shown, point_view, validation_view
+from cutline.page.views.rows import cases_view
+from cutline.page.views.rules import respelled
+from cutline.page.views.scene import scene
+from cutline.page.views.start import encode, start_view
+from cutline.page.views.windows import windows_view
 from cutline.present.blocks import Code, Section, picked, section
 from cutline.present.code import replay
 from cutline.present.layouts.markdown import as_markdown
 from cutline.present.rivals import better_rival
-from cutline.present.sections import about_decision
+from cutline.present.sections.decision import about_decision
+from cutline.present.sentences import chosen, reading
 from cutline.present.spelling import as_flags
 from cutline.present.summary import Summary, for_signing
 from cutline.results.model import Model
@@ -91,6 +91,6 @@ def render(shown: Shown, validate: bool | None = None, test: Model | None = None
         "diagnostics": diagnostics_view(model, as_flags),
         "sign_off": SignOff(sections=sections, cases=cases),
     }
-    lead = [say(summary) for say in (prose.rule, prose.classes, prose.why, prose.outcome)]
+    lead = [say(summary) for say in (chosen.rule, reading.classes, chosen.why, chosen.outcome)]
     fallback = "\n".join([*lead, "", "Allow JavaScript to see the rest of this report."])
     return document(f"{lead[0]} · cutline", fallback, encode(views))

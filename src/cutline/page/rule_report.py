@@ -1,16 +1,16 @@
 """The report on a band, or on a threshold for each group or label."""
 
 from cutline.output import PathLike, atomic_file
-from cutline.page.panels import diagnostics_view, groups_view, models_view
-from cutline.page.point import Shown
 from cutline.page.protocol import SignOff, Simulation
 from cutline.page.query import source_of, write_query
 from cutline.page.report import POINTS, is_markdown, signed_data
-from cutline.page.rules import respelled, rule_view
-from cutline.page.scene import scene
 from cutline.page.shell import document
-from cutline.page.start import encode, start_view
-from cutline.page.windows import windows_view
+from cutline.page.views.panels import diagnostics_view, groups_view, models_view
+from cutline.page.views.point import Shown
+from cutline.page.views.rules import respelled, rule_view
+from cutline.page.views.scene import scene
+from cutline.page.views.start import encode, start_view
+from cutline.page.views.windows import windows_view
 from cutline.policy.choice import Choice
 from cutline.present.blocks import picked
 from cutline.present.layouts.markdown import as_markdown

@@ -79,6 +79,10 @@ def span(name: str, interval: Mapping[str, Any]) -> str:
     return DASH if math.isnan(low) else f"{figure(name, low, finer)} to {figure(name, high, finer)}"
 
 
+def p_value(value: float) -> str:
+    return "p < 0.0001" if value < 1e-4 else f"p = {plain(value, 4 if value < 0.1 else 2)}"
+
+
 def score(value: float | None) -> str:
     """A score for reading, not for deploying."""
     return DASH if value is None or value != value else str(value) if isinstance(value, int) else f"{value + 0.0:.4g}"

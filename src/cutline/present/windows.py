@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from cutline.engine.metrics import find_metric
-from cutline.present import prose
 from cutline.present.blocks import Grid, Section, Status, Statuses, Text, section
 from cutline.present.numbers import DASH, count, digits_apart, figure, in_a_sentence, title
+from cutline.present.sentences import aims
 from cutline.wording import counted
 
 Told = dict[str, Any]
@@ -87,7 +87,7 @@ def _reason(verdict: Told) -> str:
     words = in_a_sentence(name)
     if then is not None:
         return f"{words} is {figure(name, value)}, against the recorded {figure(name, then)}"
-    limit = prose.limit(verdict["constraint"]).removeprefix(words)
+    limit = aims.limit(verdict["constraint"]).removeprefix(words)
     if math.isnan(value):
         return f"{words} cannot be{limit}, whatever the missing labels are"
     return f"{words} is {figure(name, value)} and must be{limit}"

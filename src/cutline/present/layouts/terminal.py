@@ -29,6 +29,11 @@ def remark(kind: str, message: str) -> None:
     Console(stderr=True).print(Styled.assemble(label, text), soft_wrap=True)
 
 
+def warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        remark("Warning", warning)
+
+
 def show(sections: Iterable[Section]) -> None:
     from rich.console import Console
     from rich.text import Text as Styled

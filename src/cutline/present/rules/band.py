@@ -2,10 +2,11 @@
 
 import math
 
-from cutline.present import prose, sampling, sections
 from cutline.present.blocks import Grid, Section, Status, Statuses, section
 from cutline.present.numbers import count, figure, in_a_sentence, percent, span
 from cutline.present.scale import scale_of
+from cutline.present.sections.decision import about_model
+from cutline.present.sentences import aims, chosen, limits, reading, sampling
 from cutline.present.summary import Summary
 from cutline.results.rules.band import Band
 from cutline.version import __version__
@@ -38,23 +39,23 @@ def about_band(summary: Summary) -> list[Section]:
     band = summary["band"]
     verdicts = [(name, verdict) for name, own in band["constraints"].items() for verdict in own]
     proved = summary | {"choice": {"guarantee": band["guarantee"]}}
-    statuses = [Status(v["status"], prose.constraint_status(v, proved, f"to {name}")) for name, v in verdicts]
+    statuses = [Status(v["status"], limits.constraint_status(v, proved, f"to {name}")) for name, v in verdicts]
     assumed = sampling.assumptions(summary | {"constraints": [verdict for _, verdict in verdicts]})
     return [
-        *sections.about_model(summary),
+        *about_model(summary),
         section("decision", rule(summary), _why(band), _outcome(summary)),
-        section("classes", None, prose.classes(summary)),
+        section("classes", None, reading.classes(summary)),
         section("constraints", None, Statuses(statuses)),
         section("matrix", None, _table(summary)),
         section("outlook", None, _expected(band)),
-        section("assumptions", None, prose.base_rate(summary), *assumed),
+        section("assumptions", None, reading.base_rate(summary), *assumed),
         section("methods", "Methods", _methods(summary)),
     ]
 
 
 def rule(summary: Summary) -> str:
     flag, clear = (summary["band"][name] for name in ("flag", "clear"))
-    flagging = prose.rule(summary | {"point": flag})
+    flagging = chosen.rule(summary | {"point": flag})
     if flag["threshold"] == clear["threshold"]:
         return f"{flagging}, and clear the rest"
     clearing = f"clear when it is {'>' if summary['lower_is_positive'] else '<'} {clear['threshold_text']}"
@@ -64,14 +65,14 @@ def rule(summary: Summary) -> str:
 def _why(band: Summary) -> str:
     if not band["searched"]:
         return "These thresholds were set by hand, not found by a search."
-    aims = [
-        f"{' and '.join(prose.limit(verdict['constraint']) for verdict in band['constraints'][name])} to {name}"
+    sides = [
+        f"{' and '.join(aims.limit(verdict['constraint']) for verdict in band['constraints'][name])} to {name}"
         for name in band["searched"]
     ]
     proof = f", proved together with {100 * band['guarantee']:g}% confidence" if band["guarantee"] else ""
     if band["flag"]["threshold"] == band["clear"]["threshold"]:
-        return f"No case needs review: one threshold gives {', and '.join(aims)}{proof}."
-    return f"Of all bands that give {', and '.join(aims)}{proof}, this one sends the fewest cases to review."
+        return f"No case needs review: one threshold gives {', and '.join(sides)}{proof}."
+    return f"Of all bands that give {', and '.join(sides)}{proof}, this one sends the fewest cases to review."
 
 
 def _outcome(summary: Summary) -> str:
@@ -120,7 +121,7 @@ def _methods(summary: Summary) -> str:
     band = summary["band"]
     parts = [
         f"We analysed {summary['rows']:,} observations ({summary['positives']:,} positive) with cutline {__version__}.",
-        prose.left_out(summary),
+        reading.left_out(summary),
         *sampling.methods(summary),
         band["searched"]
         and "The thresholds were chosen from all observed scores to leave the fewest cases between them.",

@@ -4,10 +4,11 @@ from typing import Any
 
 from cutline.engine.metrics import CELLS, find_metric
 from cutline.errors import Notice
-from cutline.present import prose, sampling, sections
 from cutline.present.blocks import Fact, Facts, Grid, Section, Text, section
 from cutline.present.numbers import count, figure, in_a_sentence, span, title
 from cutline.present.scale import scale_of
+from cutline.present.sections.decision import about_data
+from cutline.present.sentences import aims, chosen, reading, sampling
 from cutline.present.summary import Summary
 from cutline.results.cautions import ABOUT_CONSTRAINTS, merged
 from cutline.results.point import Point
@@ -66,10 +67,10 @@ def about_each(summary: Summary) -> list[Section]:
     together = f" The proof is for all {key}s at once." * bool(choice["guarantee"])
     capacity = f" To keep to the capacity, each {key} flags at most that share of its own cases."
     has_capacity = key == "group" and any("alerts_per_day" in constraint for constraint in choice["constraints"])
-    why = f"Each gives its {key} {prose.aim(choice)}.{together}{capacity * has_capacity}"
+    why = f"Each gives its {key} {aims.aim(choice)}.{together}{capacity * has_capacity}"
     warnings = (Text(warning, "warning") for warning in summary["warnings"])
     return [
-        sections.about_data(summary) if key == "group" else _about_labels(summary),
+        about_data(summary) if key == "group" else _about_labels(summary),
         section("warnings", None, *warnings),
         section("decision", rule(summary), why, _otherwise(each)),
         section("parts", f"The {key}s, worst first", _parts(summary)),
@@ -86,13 +87,15 @@ def rule(summary: Summary) -> str:
     side, column = "<=" if summary["lower_is_positive"] else ">=", summary["columns"]["by"]
     if each["key"] == "label":
         return f"Flag each label when its score is {side} its own threshold"
-    return f"Flag when {prose.score_name(summary)} {side} the threshold for its {column or 'group'}"
+    return f"Flag when {chosen.score_name(summary)} {side} the threshold for its {column or 'group'}"
 
 
 def _about_labels(summary: Summary) -> Section:
     each = summary["each"]
     size = f"{summary['rows']:,} rows, {counted(each['total'], 'label')}"
-    lacking = prose.left_out(summary) and f"{prose.left_out(summary)} A row counts once for each label that it lacks."
+    lacking = (
+        reading.left_out(summary) and f"{reading.left_out(summary)} A row counts once for each label that it lacks."
+    )
     base_rate = summary["prevalence"] and f"Each label is rescaled to a base rate of {summary['prevalence']:g}."
     heading = f"{summary['source']}: {size}" if summary["source"] else size
     scores = f"Score columns: {listing(each['scores'])}. " * bool(each["scores"])
@@ -171,7 +174,7 @@ def _methods(summary: Summary) -> str:
     each = summary["each"]
     parts = [
         f"We analysed {summary['rows']:,} observations in {counted(each['total'], each['key'])} with cutline "
-        f"{__version__}. Each one's threshold was chosen from its scores to give {prose.aim(each['choice'])}.",
+        f"{__version__}. Each one's threshold was chosen from its scores to give {aims.aim(each['choice'])}.",
         *sampling.methods(summary),
         each["choice"]["guarantee"] and f"The error rate was split equally among the {each['key']}s.",
         each["expected"]

@@ -1,10 +1,10 @@
 """One way in to the summary and the sections of either kind of rule."""
 
-from cutline.present import sections
 from cutline.present.blocks import Code, Section, picked, section
 from cutline.present.code.rules import again, several_recipes
 from cutline.present.rules.band import about_band, summarise_band
 from cutline.present.rules.each import about_each, summarise_each
+from cutline.present.sections.decision import provenance
 from cutline.present.summary import Summary, data_name
 from cutline.present.windows import about_parts
 from cutline.results.recording import shareable
@@ -25,7 +25,7 @@ def summarise_rule(rule: Band | Each, validate: bool | None = None, most: int | 
 
 
 def about_rule(summary: Summary, names: str = IN_BRIEF) -> list[Section]:
-    signed = [section("provenance", "Data", sections.provenance(summary))] if "fingerprint" in summary else []
+    signed = [section("provenance", "Data", provenance(summary))] if "fingerprint" in summary else []
     told = (about_band if "band" in summary else about_each)(summary)
     return picked([*told, *about_parts(summary["over_time"]), *signed], names)
 

@@ -11,7 +11,7 @@ import numpy as np
 from cutline.engine.axis import Array, Number
 from cutline.engine.outline import distinct_keys
 from cutline.page.protocol import AxisKind, Histogram
-from cutline.page.stops import shown_cells
+from cutline.page.views.stops import shown_cells
 from cutline.results.model import Model
 
 MOST_STEPS = 1500

@@ -8,15 +8,15 @@ from typing import Any
 from msgspec import structs
 
 from cutline.errors import Infeasible, InputError
-from cutline.page.point import RULE_TITLES, Shown, point_view, python_opening, stop_of, text_of
 from cutline.page.protocol import Outlook, Parts, PointView, Query
 from cutline.page.query import read_band, read_goal
+from cutline.page.views.point import RULE_TITLES, Shown, point_view, python_opening, stop_of, text_of
 from cutline.policy.choice import Choice
-from cutline.present import prose
 from cutline.present.blocks import Section, Statuses, Text, facts
 from cutline.present.code.rules import again, several_recipes
 from cutline.present.rules import each as told_each
 from cutline.present.rules.told import about_rule, summarise_rule
+from cutline.present.sentences import limits
 from cutline.present.spelling import as_controls, for_the_page
 from cutline.results.model import Model
 from cutline.results.rules.band import Band
@@ -87,7 +87,7 @@ def rule_view(shown: Shown, verb: str = "eval") -> PointView:
     view["constraints"] = [
         s for each in rest for block in each.blocks if isinstance(block, Statuses) for s in block.items
     ]
-    view["warnings"] = [as_controls(warning) for warning in prose.warnings({"warnings": rule.warnings})]
+    view["warnings"] = [as_controls(warning) for warning in limits.warnings({"warnings": rule.warnings})]
     return view
 
 

@@ -7,13 +7,12 @@ from typing import Any
 
 from cutline.errors import InputError
 from cutline.output import PathLike, atomic_file
-from cutline.present import prose
 from cutline.present.blocks import Grid, Section, Text, section
-from cutline.present.findings import p_value
 from cutline.present.layouts.markdown import as_markdown
 from cutline.present.layouts.spreadsheet import as_csv
-from cutline.present.numbers import figure, plain, span
-from cutline.present.sections import about_data
+from cutline.present.numbers import figure, p_value, plain, span
+from cutline.present.sections.decision import about_data
+from cutline.present.sentences.aims import aim
 from cutline.results.point import Point
 from cutline.results.several import ACCURACY_METRICS, Comparisons, accuracy_rows, file_name
 
@@ -41,20 +40,20 @@ def _cell(row: dict[str, Any], name: str) -> str:
 
 
 def _note(points: Mapping[str, Point], level: float) -> str:
-    aims: dict[str, list[str]] = {}
+    by_aim: dict[str, list[str]] = {}
     for name, point in points.items():
         if point.choice.searched:
-            aims.setdefault(prose.aim(point.choice.to_dict()), []).append(f'"{name}"')
+            by_aim.setdefault(aim(point.choice.to_dict()), []).append(f'"{name}"')
     intervals = [point.model.interval("auc", level) for point in points.values()]
     intervals += [point.interval(name, level) for point in points.values() for name in ACCURACY_METRICS]
     notes = [
         f"In brackets: {100 * level:g}% intervals ({', '.join(dict.fromkeys(each.method for each in intervals))})."
     ]
-    for aim, names in aims.items():
+    for sought, names in by_aim.items():
         notes.append(
-            f"{'Each threshold' if len(names) == len(points) else 'For ' + ', '.join(names) + ' it'} gives {aim}."
+            f"{'Each threshold' if len(names) == len(points) else 'For ' + ', '.join(names) + ' it'} gives {sought}."
         )
-    return " ".join(notes + ["Values at a threshold that was chosen on these same rows are optimistic."] * bool(aims))
+    return " ".join(notes + ["Values at a threshold that was chosen on these same rows are optimistic."] * bool(by_aim))
 
 
 def about_pairs(result: Comparisons) -> Section:

@@ -4,8 +4,8 @@ import math
 
 from cutline.engine.metrics import find_metric
 from cutline.inference.choosing.verdicts import ALPHA
-from cutline.page.point import Shown
 from cutline.page.protocol import Maybe, Series, Windows
+from cutline.page.views.point import Shown
 from cutline.present.windows import about_windows, metric_names, metric_title
 from cutline.results.rules.band import Band
 from cutline.results.time.judging import over_time

@@ -8,8 +8,8 @@ from cutline.engine.metrics import CELLS, find_metric
 from cutline.policy.costs import MONEY
 from cutline.present.blocks import Grid
 from cutline.present.numbers import AREA_TITLES, DASH, count, figure, span, title
-from cutline.present.prose import headline_metrics
 from cutline.present.scale import day_factor, scale_of
+from cutline.present.sentences.aims import headline_metrics
 from cutline.present.summary import Summary
 
 MAIN_METRICS = ("precision", "recall", "specificity", "f1", "accuracy", "flag_rate")

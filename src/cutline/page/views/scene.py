@@ -7,10 +7,10 @@ import numpy as np
 from cutline.engine.areas import Areas
 from cutline.engine.axis import Array
 from cutline.inference.matrices import Sweep
-from cutline.page.axes import clearest, histograms, ruler
 from cutline.page.protocol import Data, Estimate, Packed, Scene, Simulation
-from cutline.page.rows import can_reopen, spelling_for
-from cutline.page.stops import HEADLINE, measured_names, pack, stop_columns, texts_as_given
+from cutline.page.views.axes import clearest, histograms, ruler
+from cutline.page.views.rows import can_reopen, spelling_for
+from cutline.page.views.stops import HEADLINE, measured_names, pack, stop_columns, texts_as_given
 from cutline.policy.costs import Cost
 from cutline.present.rivals import named_warnings, others_of
 from cutline.present.scale import model_scale

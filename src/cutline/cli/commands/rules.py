@@ -1,9 +1,7 @@
 """The command's way to a band, or to a threshold for each group or label."""
 
-from typing import Any
-
 from cutline.arguments import read_option
-from cutline.cli.options import as_keywords, open_file, read_choice
+from cutline.cli.options import Given, as_keywords, open_file, read_choice
 from cutline.data.schema import Request
 from cutline.errors import InputError, Notice
 from cutline.output import check_target
@@ -15,8 +13,6 @@ from cutline.results.rules.band import Band, BandChoice
 from cutline.results.rules.each import Each, for_each_group
 from cutline.results.rules.labels import for_each_label, open_labels
 from cutline.results.rules.recording import first_model, record_rule
-
-Given = dict[str, Any]
 
 LISTED = 20
 

@@ -15,14 +15,14 @@ from cutline.inference.choosing.search import qualifying_ranges
 from cutline.inference.intervals.rates import Intervals
 from cutline.page.protocol import Outlook, Packed, PointView, Query, Simulation
 from cutline.page.query import read_goal
-from cutline.page.stops import measured_names, pack, stop_columns, texts_as_given
+from cutline.page.views.stops import measured_names, pack, stop_columns, texts_as_given
 from cutline.policy.choice import Choice
 from cutline.policy.costs import MONEY
 from cutline.policy.ranges import Range
-from cutline.present import outlook, prose
 from cutline.present.blocks import Fact, facts
 from cutline.present.code import replay
 from cutline.present.code.recipes import rule_recipes
+from cutline.present.sentences import chosen, limits, outlook
 from cutline.present.spelling import as_controls, for_the_page
 from cutline.present.summary import best_interval, brief
 from cutline.results.model import Model
@@ -96,15 +96,15 @@ def point_view(shown: Shown, text: str, verb: str = "eval", **options: Any) -> P
         "stop": stop,
         "searched": point.choice.searched,
         "infeasible": shown.infeasible,
-        "rule": prose.rule(summary, typeset=True),
-        "why": "This goal has not placed the line." if shown.infeasible else prose.why(summary),
-        "equivalent": prose.equivalent(summary),
+        "rule": chosen.rule(summary, typeset=True),
+        "why": "This goal has not placed the line." if shown.infeasible else chosen.why(summary),
+        "equivalent": chosen.equivalent(summary),
         "methods": methods,
-        "constraints": prose.statuses(summary),
+        "constraints": limits.statuses(summary),
         "qualifying": shown.shaded,
         "near_best": _bands([point.near_best])[0] if point.choice.aim == "cost" and point.near_best else None,
-        "money": list(filter(None, [prose.money(summary), prose.near_best(summary)])),
-        "warnings": list(map(as_controls, prose.warnings({"warnings": point.warnings}))),
+        "money": list(filter(None, [chosen.money(summary), chosen.near_best(summary)])),
+        "warnings": list(map(as_controls, limits.warnings({"warnings": point.warnings}))),
         "recipes": [] if shown.rule else _recipes(shown, verb, options),
     }
 
@@ -115,7 +115,12 @@ def validation_view(point: Point, wanted: bool) -> Outlook | None:
     summary = brief(point)
     summary |= {"validation": point.validate().to_dict(), "best_interval": best_interval(point)}
     summary["intervals"] |= {name: point.interval(name).to_dict() for name in MONEY if point.choice.cost}
-    sentences = prose.expected(summary), outlook.reachable(summary), outlook.money(summary), prose.stability(summary)
+    sentences = (
+        outlook.expected(summary),
+        outlook.reachable(summary),
+        outlook.money_intervals(summary),
+        outlook.stability(summary),
+    )
     return {"expected": summary["validation"]["expected"], "text": " ".join(filter(None, sentences))}
 
 

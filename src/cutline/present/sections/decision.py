@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from cutline.present import outlook, prose, sampling, tables
 from cutline.present.blocks import Facts, Grid, Section, Statuses, Text, facts, section
 from cutline.present.numbers import count, percent, plain, score, span
+from cutline.present.sections import tables
+from cutline.present.sentences import chosen, limits, methods, outlook, reading, sampling
 from cutline.present.summary import Summary
 from cutline.present.windows import about_windows
 from cutline.version import __version__
@@ -25,31 +26,31 @@ def about_data(summary: Summary) -> Section:
     size = f"{rows:,} {kind}, {positives:,} positive ({percent(positives / rows)})"
     volume = summary["volume"] and f"Alerts and money are for {count(summary['volume'])} cases a day."
     title = f"{summary['source']}: {size}" if summary["source"] else size
-    facts = prose.columns(summary), prose.left_out(summary), sampling.labels(summary), sampling.units(summary)
-    return section("data", title, *facts, prose.base_rate(summary), volume)
+    facts = reading.columns(summary), reading.left_out(summary), sampling.labels(summary), sampling.units(summary)
+    return section("data", title, *facts, reading.base_rate(summary), volume)
 
 
 def about_model(summary: Summary) -> list[Section]:
-    warnings = (Text(warning, "warning") for warning in prose.warnings(summary))
+    warnings = (Text(warning, "warning") for warning in limits.warnings(summary))
     return [about_data(summary), section("areas", None, tables.areas(summary)), section("warnings", None, *warnings)]
 
 
 def about_decision(summary: Summary) -> list[Section]:
-    reasons = prose.why(summary), prose.outcome(summary), prose.money(summary), prose.near_best(summary)
-    luck = prose.expected(summary), outlook.reachable(summary), prose.stability(summary)
+    reasons = chosen.why(summary), chosen.outcome(summary), chosen.money(summary), chosen.near_best(summary)
+    luck = outlook.expected(summary), outlook.reachable(summary), outlook.stability(summary)
     sections = [
         *about_model(summary),
-        section("decision", prose.rule(summary), *reasons),
-        section("classes", None, prose.classes(summary)),
-        section("constraints", None, Statuses(prose.statuses(summary))),
-        section("matrix", None, tables.matrix(summary), Text(prose.equivalent(summary), "quiet")),
+        section("decision", chosen.rule(summary), *reasons),
+        section("classes", None, reading.classes(summary)),
+        section("constraints", None, Statuses(limits.statuses(summary))),
+        section("matrix", None, tables.matrix(summary), Text(chosen.equivalent(summary), "quiet")),
         section("metrics", None, tables.metrics(summary, everything="ks" in summary)),
-        section("outlook", None, *luck, prose.on_test(summary), prose.worst_group(summary)),
-        section("assumptions", None, prose.base_rate(summary), *sampling.assumptions(summary)),
-        section("methods", "Methods", prose.methods(summary)),
+        section("outlook", None, *luck, outlook.on_test(summary), outlook.worst_group(summary)),
+        section("assumptions", None, reading.base_rate(summary), *sampling.assumptions(summary)),
+        section("methods", "Methods", methods.methods(summary)),
     ]
     if test := summary["test"]:
-        sections.append(section("test", "On the test rows", prose.left_out(test), tables.matrix(test)))
+        sections.append(section("test", "On the test rows", reading.left_out(test), tables.matrix(test)))
     if summary["groups"]:
         sections.append(section("groups", "Groups at this threshold, worst first", tables.groups(summary)))
     if summary["windows"]:
@@ -71,7 +72,7 @@ def provenance(summary: Summary) -> Facts:
     texts = {
         "Source": summary["source"] or "Your data",
         "Rows": f"{summary['rows']:,}{classes}",
-        "Left out": prose.rows_left_out(summary) or "None",
+        "Left out": reading.rows_left_out(summary) or "None",
         "Columns": ", ".join(f"{role}: {name}" for role, name in summary["columns"].items() if name),
         "Group": None if summary["group"] is None else str(summary["group"]),
         "Score type": summary["score_type"],

@@ -1,22 +1,39 @@
-"""The work of `cutline compare`."""
+"""The command that compares models."""
 
-from typing import Any
+import click
 
-from cutline.cli.options import as_keywords, open_file, read_choice
-from cutline.errors import InputError, Notice
+from cutline.cli.options import (
+    Command,
+    Given,
+    as_keywords,
+    choice_options,
+    data_options,
+    file_argument,
+    json_option,
+    open_file,
+    read_choice,
+)
+from cutline.errors import InputError
 from cutline.output import check_target
 from cutline.plain import to_json
-from cutline.present import findings, several
-from cutline.present.layouts.terminal import remark, show
+from cutline.present.layouts.terminal import remark, show, warn
 from cutline.present.rivals import named_warnings
+from cutline.present.sections import several
+from cutline.present.sections.comparison import about_comparison
 from cutline.results.comparison import compare_models, compare_points
 from cutline.results.point import choose, matched
 from cutline.results.several import accuracy_rows, choose_each, compare_all, names_of
 
-Given = dict[str, Any]
 
-
-def compare_scores(
+@click.command(cls=Command)
+@file_argument
+@click.argument("other_file", required=False)
+@data_options
+@choice_options
+@click.option("--match", metavar="METRIC", help="Match the second model to the first on flag_rate, fpr or recall.")
+@click.option("-o", "--output", metavar="FILE", help="Write each model's accuracy to a .csv or .md file.")
+@json_option
+def compare(
     file: str,
     other_file: str | None,
     data: Given,
@@ -24,8 +41,13 @@ def compare_scores(
     match: str | None,
     output: str | None,
     as_json: bool,
-) -> list[Notice]:
-    """Print the comparison. The warnings are returned."""
+) -> None:
+    """Compare models by DeLong's test.
+
+    Given two and a choice, applies it to the first model, matches the second to it, and counts the cases that swap.
+    Given more, or -o, applies the choice (or best youden) to each, and tests every pair with Holm's correction.
+    With OTHER_FILE, tests one score on two different sets of cases.
+    """
     if bool(rivals := as_keywords(data).get("rivals", ())) == (other_file is not None):
         raise InputError(
             "option_needed", "Name two columns or more, each with its `score`, or one score and two files."
@@ -37,7 +59,8 @@ def compare_scores(
     if len(rivals) > 1 or output is not None:
         if match or other_file is not None:
             raise InputError("conflicting_options", "`match` and a second file are for two models, with no `output`.")
-        return _compare_several(file, data, choosing, output, as_json)
+        _compare_several(file, data, choosing, output, as_json)
+        return
     choice = read_choice(choosing) if choosing or match else None
     if other_file is not None and (choice or "turn" in data):
         raise InputError(
@@ -52,11 +75,11 @@ def compare_scores(
         new = matched(second, old, match or "flag_rate")
         result["matched"] = {"on": match or "flag_rate", "points": [old.to_dict(), new.to_dict()]}
         result["matched"] |= compare_points(old, new).to_dict()
-    print(to_json(result)) if as_json else show(findings.about_comparison(result))
-    return named_warnings([first, second])
+    print(to_json(result)) if as_json else show(about_comparison(result))
+    warn(named_warnings([first, second]))
 
 
-def _compare_several(file: str, data: Given, choosing: Given, output: str | None, as_json: bool) -> list[Notice]:
+def _compare_several(file: str, data: Given, choosing: Given, output: str | None, as_json: bool) -> None:
     has_aim = choosing.keys() & {"threshold", "best", "cost_fp", "cost_fn", "cost_tp"}
     choice = read_choice(choosing if has_aim else choosing | {"best": "youden"})
     if output is not None:
@@ -72,4 +95,4 @@ def _compare_several(file: str, data: Given, choosing: Given, output: str | None
         print(to_json(tests.to_dict() | told))
     else:
         show([*several.about_accuracy(points, 0.95, upright=True), several.about_pairs(tests)])
-    return named_warnings(peers)
+    warn(named_warnings(peers))

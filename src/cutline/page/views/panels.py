@@ -7,12 +7,11 @@ from typing import get_args
 from cutline.engine.metrics import METRICS
 from cutline.errors import InputError
 from cutline.page.protocol import Cell, Diagnostics, GroupRow, Groups, ModelRow, Models
-from cutline.page.scene import area, model_name
+from cutline.page.views.scene import area, model_name
 from cutline.present.blocks import facts
-from cutline.present.findings import p_value
-from cutline.present.numbers import count, in_a_sentence, percent, plain
+from cutline.present.numbers import count, in_a_sentence, p_value, percent, plain
 from cutline.present.scale import day_factor, model_scale
-from cutline.present.sections import whole_score
+from cutline.present.sections.decision import whole_score
 from cutline.present.spelling import as_controls, for_the_page
 from cutline.present.summary import MOST_GROUPS, diagnose
 from cutline.results.comparison import compare_models, compare_points

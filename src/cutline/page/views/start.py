@@ -9,7 +9,7 @@ import msgspec
 from cutline.data.schema import SCHEMA_OPTIONS
 from cutline.engine.metrics import AMOUNTS, METRICS, Metric
 from cutline.page.protocol import Query, Simulation, Start
-from cutline.page.rows import ROWS_DOWNLOADED
+from cutline.page.views.rows import ROWS_DOWNLOADED
 from cutline.plain import strict
 
 # These are best where everything or nothing is flagged, or rank thresholds just as another metric does.

@@ -1,0 +1,1 @@
+"""The commands. Each gathers its options, calls the library and prints."""
