@@ -9,7 +9,7 @@ from cutline.errors import InputError
 from cutline.inference.intervals.rates import Interval, z_score
 from cutline.inference.sample import Sample
 from cutline.inference.sampling.areas import area_doubt, auc_doubt, step_sums
-from cutline.inference.special import betaincinv
+from cutline.inference.special import beta_quantile
 
 
 def area_name(name: str) -> str:
@@ -52,7 +52,7 @@ def _with_half_a_row(auc: float, variance: float, share: float, end: int, level:
     if not 0 < mean < 1 or not variance:
         return float(end)
     size = max(mean * (1 - mean) / variance - 1, 1e-3)
-    return float(betaincinv(mean * size, (1 - mean) * size, (1 + level) / 2 if end else (1 - level) / 2))
+    return beta_quantile(mean * size, (1 - mean) * size, (1 + level) / 2 if end else (1 - level) / 2)
 
 
 def _logit_interval(estimate: float, half: float) -> tuple[float, float]:
