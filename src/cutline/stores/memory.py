@@ -21,6 +21,7 @@ from cutline.threads import run_all
 Result = TypeVar("Result")
 
 WITNESSES = 1 << 14
+FEW_WITNESSES = 1 << 10  # for one of many labels
 
 
 class MemoryStore:
@@ -53,6 +54,18 @@ class MemoryStore:
         ):
             raise changed_since_read()
         return self._rows
+
+    def borrow(self, scores: Array) -> None:
+        """Go back to the caller's `scores`, of which the rows had a copy, and keep the sorted keys in its place.
+
+        That halves the memory of many small stores, and spares them the time to take it in small pages.
+        """
+        rows, (positives, negatives) = self._rows, self.whole
+        if self.size == 1 and rows.kept is None and rows.scores.dtype == scores.dtype == self.axis.key_type:
+            self._step = len(scores) // FEW_WITNESSES + 1
+            self._witnesses = [column.copy() for column in self._borrowed()]
+            keys = np.concatenate((positives.keys, negatives.keys), out=rows.scores)
+            rows.scores, positives.keys, negatives.keys = scores, keys[: len(positives)], keys[len(positives) :]
 
     def _borrowed(self) -> list[Array]:
         """Evenly spaced values, which show a new order. Checksums show a new value anywhere."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -50,9 +51,15 @@ def open_labels(labels: Any, scores: Any, request: Request) -> dict[Any, Model]:
 
     owned = not request.columns()  # the columns are copies, unless weights or the like come with them
 
+    def open_one(name: int, label: Array, score: Array) -> Model:
+        model = open_label(name, replace(request, label=label, score=score), owned)
+        if owned and isinstance(model.store, MemoryStore):
+            model.store.borrow(scores[:, name])
+        return model
+
     def open_some(first: int) -> list[Model]:
-        pairs = zip(*(_as_rows(matrix[:, first : first + AT_ONCE]) for matrix in (labels, scores)), strict=True)
-        return [open_label(name, replace(request, label=y, score=s), owned) for name, (y, s) in enumerate(pairs, first)]
+        columns = (_as_rows(matrix[:, first : first + AT_ONCE]) for matrix in (labels, scores))
+        return list(map(open_one, count(first), *columns))
 
     return dict(enumerate(model for some in run_all(open_some, range(0, labels.shape[1], AT_ONCE)) for model in some))
 
