@@ -20,6 +20,8 @@ def any_blocks(request, monkeypatch):
         monkeypatch.setattr(sorting, "FEW_ROWS", 4)
         monkeypatch.setattr(search, "SPARSE_STEP", 2)
         monkeypatch.setattr(search, "WORTH_NARROWING", 3)
+        monkeypatch.setattr(search, "LANDMARK_STEP", 2)
+        monkeypatch.setattr(search, "WORTH_THINNING", 1)
 
 
 @pytest.fixture(scope="session")

@@ -4,6 +4,7 @@ from sklearn.metrics import roc_auc_score
 
 import cutline
 from cutline import threads
+from cutline.engine.blocks import running_sum
 from cutline.engine.sorting import NUMBERED, ROW, sorted_side
 
 RANDOM = np.random.default_rng(0)
@@ -63,3 +64,18 @@ def test_threads_keep_order_nest_and_pass_errors_on():
     ]
     with pytest.raises(ZeroDivisionError):
         threads.run_all(lambda n: 1 / n, range(-5, 5))
+
+
+@pytest.mark.parametrize("score_type", [np.float64, np.float32])
+def test_floats_of_both_signs_and_both_zeros_sort_by_their_bits(score_type):
+    scores = np.concatenate((NORMAL, np.zeros(500), -np.zeros(500), NORMAL * 1e-40)).astype(score_type)
+    labels = np.random.default_rng(2).random(len(scores)) < 0.5
+    for own in (scores, np.where(scores < 0, -scores, scores)):
+        expected = roc_auc_score(labels, np.unique(own, return_inverse=True)[1])
+        assert cutline.evaluate(labels, own).auc == pytest.approx(expected, abs=1e-14)
+
+
+@pytest.mark.parametrize("size", [0, 1, 4095, 4096, 4097, 30_001])
+def test_running_sums_in_pairs(size):
+    values = np.random.default_rng(size).integers(0, 100, size)
+    assert running_sum(values.astype(float)).tolist() == [0, *values.cumsum()]

@@ -86,7 +86,7 @@ class Evaluation:
     @property
     def auc(self) -> float:
         """The chance that a random positive outranks a random negative, a tie counting as one half."""
-        return self._model.areas.auc
+        return self._model.auc
 
     @property
     def average_precision(self) -> float:

@@ -21,7 +21,7 @@ def higher_is_better(objective: Objective) -> bool:
 
 
 def auc(labels: Any, scores: Any, **options: Any) -> float:
-    """`evaluate(labels, scores, **options).auc`, in a third of the time on small arrays.
+    """`evaluate(labels, scores, **options).auc`, in half the time on small arrays.
 
     >>> auc([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
     0.75

@@ -13,7 +13,7 @@ from cutline.wording import one_line, quote
 
 Result = TypeVar("Result")
 
-CHUNK_ROWS = 1 << 16
+CHUNK_ROWS = 1 << 17
 CHUNKS_PER_TASK = 16
 
 

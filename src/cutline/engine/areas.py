@@ -27,7 +27,11 @@ class Steps:
         self.first_equal = _ranks(keys, other.keys, in_halves=only_block)
         equal = other.keys.take(self.first_equal, mode="clip") == keys if len(other.keys) else np.zeros(0, np.bool_)
         self.tied = equal.nonzero()[0]
-        self.past_equal = other.keys.searchsorted(keys[self.tied], side="right") if len(self.tied) else self.tied
+        self.past_equal = self.tied
+        if len(self.tied):  # most ties are with one row, which saves a search
+            keys, self.past_equal = keys.take(self.tied), self.first_equal.take(self.tied) + 1
+            longer = (other.keys.take(self.past_equal, mode="clip") == keys).nonzero()[0]
+            self.past_equal[longer] = other.keys.searchsorted(keys.take(longer), side="right")
 
     def at_or_above(self, other: Side, higher: Any) -> Array:
         """For each key, the other class's mass that is flagged along with it; `higher` lies in higher blocks."""
@@ -52,19 +56,18 @@ def _ranks(keys: Array, others: Array, in_halves: bool) -> Array:
         halves = (keys[:middle], others[:below]), (keys[middle:], others[below:])
         low, high = run_all(lambda half: _ranks(*half, in_halves=False), halves)
         return np.concatenate((low, high + below))
-    least, most = float(min(keys[0], others[0])), float(max(keys[-1], others[-1]))
-    if not 1e-290 < most - least < math.inf:
-        return others.searchsorted(keys)
     # With this many keys, merging costs less than a search for each, and the quickest merge is a sort of 32-bit
-    # integers: each key's rough place, with its side as the last bit.
-    places = np.concatenate((keys, others), dtype=np.float64)
-    places -= least
-    places *= 2**30 / (most - least)
-    tags = places.astype(np.int32)
+    # integers: each key's rough distance from the lowest, with its side as the last bit.
+    places, lift = np.empty(len(keys) + len(others), np.float32), 0.0 - float(min(keys[0], others[0]))
+    with np.errstate(all="ignore"):
+        np.add(keys, lift, out=places[: len(keys)])
+        np.add(others, lift, out=places[len(keys) :])
+    tags = places.view(np.int32)
     tags[: len(keys)] &= -2
     tags[len(keys) :] |= 1
     tags.sort()
-    ranks = (tags & 1 == 0).nonzero()[0]
+    tags &= 1
+    ranks = (tags == 0).nonzero()[0]
     ranks -= np.arange(len(keys))
     short = (others.take(ranks, mode="clip") < keys).nonzero()[0]  # these shared a place with a lower one
     ranks[short] = others.searchsorted(keys[short])
@@ -86,7 +89,7 @@ def lone_auc(positives: Side, negatives: Side) -> float:
     """The same AUC without the rest, for rows that are all here."""
     steps, pairs = Steps(positives, negatives), len(positives.keys) * len(negatives.keys)
     lost = steps.outranking(negatives, 0, steps.at_or_above(negatives, 0))
-    return (pairs - float(lost @ positives.per_run(MASS, steps.starts))) / pairs
+    return (pairs - float(lost.dot(positives.per_run(MASS, steps.starts)))) / pairs if pairs else math.nan
 
 
 def precision_sum(mass: Array | None, tp: Array, fp: Array) -> float:

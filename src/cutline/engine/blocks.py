@@ -5,7 +5,6 @@ Every statistic is a function of one block and of what lies outside it, followed
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
@@ -20,7 +19,7 @@ OBSERVATIONS = "observations"  # the row's count
 MASS = "mass"  # count × weight
 SQUARES = "squares"  # count × weight², from which intervals get the variance of a weighted sum
 
-BLOCK_ROWS = 1 << 16  # of each class at most, ties aside: a block's work stays in the processor's cache
+BLOCK_ROWS = 1 << 17  # of each class at most, ties aside: a block's work stays in the processor's cache
 
 # Until it has seen a large array freed, glibc returns each block's temporaries to the system and faults them in again
 # for the next, which triples the time. This array is never touched, so it takes no memory.
@@ -55,18 +54,14 @@ def measure_values(columns: Mapping[str, Array], measure: str) -> Array | None:
 
 def running_sum(values: Array) -> Array:
     """The sums of the first 0, 1, ... n values."""
-    size = len(values)
-    if values.dtype.kind != "f" or size < 1024:
-        sums = np.zeros(size + 1, values.dtype)
+    sums = np.empty(len(values) + 1, values.dtype)
+    if values.dtype.kind != "f" or len(values) < 4096:
+        sums[0] = 0
         values.cumsum(out=sums[1:])
-        return sums
-    # Adding floats one by one drifts by n roundings. Adding them in rows of √n drifts by 2√n.
-    width = math.isqrt(size) + 1
-    grid = np.zeros((width, width))
-    grid.reshape(-1)[1 : size + 1] = values
-    grid.cumsum(axis=1, out=grid)
-    grid[1:] += grid[:-1, -1].cumsum()[:, None]
-    return grid.reshape(-1)[: size + 1]
+    else:  # adding floats one by one is slow, and drifts by n roundings
+        sums[::2] = running_sum(values[:-1:2] + values[1::2])
+        np.add(sums[:-1:2], values[::2], out=sums[1::2])
+    return sums
 
 
 def run_starts(keys: Array) -> Array:
@@ -101,7 +96,7 @@ class Side:
             return positions + lower if lower else positions
         if len(positions) == 1:
             return values[: positions[0]].sum(keepdims=True) + lower
-        return running_sum(values)[positions] + lower
+        return running_sum(values).take(positions) + lower
 
     def above(self, measure: str, positions: Array, higher: Any = 0) -> Array:
         """The measure of the rows from each position on, plus `higher`.
@@ -113,7 +108,7 @@ class Side:
             return (len(self.keys) + higher) - positions
         if len(positions) == 1:
             return values[positions[0] :].sum(keepdims=True) + higher
-        return running_sum(values[::-1])[::-1][positions] + higher
+        return running_sum(values[::-1]).take(len(values) - positions) + higher
 
     def runs(self) -> tuple[Array, Array]:
         """The distinct keys, and their `run_starts`."""
@@ -170,13 +165,6 @@ class Block(NamedTuple):
         starts = run_starts(keys)
         positives_below = running_sum((order < len(positive_keys)).astype(np.intp))[starts]
         return Cuts(keys[starts[:-1]], positive_starts[positives_below], negative_starts[starts - positives_below])
-
-    def cuts_at_positives(self) -> Cuts:
-        """A cut at every distinct key of a positive."""
-        keys, starts = self.positives.runs()
-        negatives = np.empty_like(starts)
-        negatives[:-1], negatives[-1] = self.negatives.keys.searchsorted(keys), len(self.negatives.keys)
-        return Cuts(keys, starts, negatives)
 
     def sparse_cuts(self, step: int) -> Cuts:
         """A cut at every `step`th key of each class, starting with the lowest."""

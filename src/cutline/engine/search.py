@@ -12,13 +12,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cutline.engine.axis import Array
-from cutline.engine.blocks import MASS, OBSERVATIONS, Block, Counts, Tally
+from cutline.engine.blocks import MASS, OBSERVATIONS, Block, Counts, Cuts, Tally
 from cutline.engine.metrics import TOLERANCE
 from cutline.engine.ranking import Ranking
 from cutline.engine.regions import Region
 
 SPARSE_STEP = 128
 WORTH_NARROWING = 3000  # rows
+LANDMARK_STEP = 32
+WORTH_THINNING = 1200  # positives
 
 
 @dataclass(slots=True)
@@ -157,7 +159,7 @@ def _contenders(
         if is_top:
             nothing = gauge(block.tally(outside, *(np.array([len(side)]) for side in block)))[0]
         block, outside = _narrow(block, outside, lambda tally, keys: _promising(gauge, tally, keys, region, floor)[0])
-    keys, *positions = block.cuts_at_positives() if at_positives else block.cuts()
+    keys, *positions = _cuts_at_positives(block, outside, gauge) if at_positives else block.cuts()
     values = gauge(block.tally(outside, *positions))
     scale = 1.0 if gauge.scale is not None else min(1.0, np.abs(values[np.isfinite(values)]).max(initial=0.0))
     # The last value belongs to the next threshold up, so it stands here only for flagging nothing.
@@ -170,6 +172,22 @@ def _contenders(
     if len(near) > 1:  # keep only those that beat every threshold above them
         near = near[np.append(values[near[:-1]] > np.maximum.accumulate(values[near[:0:-1]])[::-1], True)]
     return [Found(keys[at] if at < len(keys) else None, float(values[at])) for at in near.tolist()], scale
+
+
+def _cuts_at_positives(block: Block, outside: Tally, gauge: Gauge) -> Cuts:
+    """A cut at each positive that could win. Finding a key among the negatives is the slow part."""
+    (keys, starts), negatives = block.positives.runs(), block.negatives.keys
+    if len(keys) > WORTH_THINNING:
+        # With only the false positives of the next landmark up, a cut can only look better than it is.
+        below = negatives.searchsorted(keys[LANDMARK_STEP - 1 :: LANDMARK_STEP]).repeat(LANDMARK_STEP)
+        hopes = gauge(block.tally(outside, starts[: len(below)], below))
+        floor = float(np.fmax.reduce(hopes[LANDMARK_STEP - 1 :: LANDMARK_STEP]))
+        kept = np.ones(len(starts), np.bool_)
+        kept[: len(below)] = ~(hopes < floor - gauge.slack(floor))
+        keys, starts = keys[kept[:-1]], starts[kept]
+    below = np.empty_like(starts)
+    below[:-1], below[-1] = negatives.searchsorted(keys), len(negatives)
+    return Cuts(keys, starts, below)
 
 
 def _turns(block: Block, outside: Tally, gauge: Gauge, floor: float) -> tuple[Array, Array]:

@@ -10,7 +10,7 @@ from cutline.engine.axis import Array, Axis
 from cutline.engine.blocks import MASS, OBSERVATIONS, Block, Side, run_starts
 from cutline.threads import CORES, run_all
 
-CHUNK_ROWS = 1 << 16
+CHUNK_ROWS = 1 << 17
 FEW_ROWS = 1 << 13  # up to here, `argsort` is quicker than tags
 
 Columns = Mapping[str, Array | None]  # None stands for each row's number
@@ -137,7 +137,7 @@ def _mend(tags: Array, row_bits: int, keys: Array, order: Array) -> None:
 def _by_class(is_positive: Array, values_of: Callable[[slice], Array], dtype: np.dtype[Any]) -> list[Array]:
     """Fresh arrays of the positives' and the negatives' values."""
     size = len(is_positive)
-    if size <= 3 * CHUNK_ROWS:
+    if size <= 2 * CHUNK_ROWS:
         values = values_of(slice(0, size))
         return [values.compress(is_positive), values.compress(~is_positive)]
     slices = chunks(size)
@@ -161,12 +161,12 @@ def _by_class(is_positive: Array, values_of: Callable[[slice], Array], dtype: np
 
 def _sort_in_place(arrays: list[Array]) -> None:
     rows = sum(map(len, arrays))
-    if rows <= CHUNK_ROWS // 2:
+    if rows <= CHUNK_ROWS // 4:
         for array in arrays:
-            array.sort()
+            _sort(array)
         return
     # Halving a long array about its median gives every thread a share when one class dominates.
-    longest = max(1.3 * rows / CORES, CHUNK_ROWS // 2)
+    longest = max(1.3 * rows / CORES, CHUNK_ROWS // 4)
 
     def halves(array: Array) -> list[Array]:
         if len(array) <= longest:
@@ -176,4 +176,16 @@ def _sort_in_place(arrays: list[Array]) -> None:
 
     while max(map(len, arrays)) > longest:
         arrays = [half for pair in run_all(halves, arrays) for half in pair]
-    run_all(np.ndarray.sort, sorted(arrays, key=len, reverse=True))
+    run_all(_sort, sorted(arrays, key=len, reverse=True))
+
+
+def _sort(keys: Array) -> None:
+    if len(keys) < FEW_ROWS or keys.dtype.kind != "f":
+        keys.sort()
+        return
+    # Floats sort a sixth faster as the integers with their bits, among which the negative ones run backwards.
+    bits = keys.view(f"i{keys.itemsize}")
+    bits.sort()
+    if bits[0] < 0:
+        negative = bits[: bits.searchsorted(bits.dtype.type(0))]
+        negative[:] = negative[::-1]

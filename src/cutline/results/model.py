@@ -11,10 +11,11 @@ from typing import Any
 
 from cutline.data.groups import group_key
 from cutline.data.schema import ROLES, Request
-from cutline.engine.areas import Areas, areas
+from cutline.engine.areas import Areas, areas, lone_auc
 from cutline.engine.axis import Number
 from cutline.engine.blocks import OBSERVATIONS
 from cutline.engine.outline import outline_keys
+from cutline.engine.sorting import FEW_ROWS
 from cutline.errors import InputError, Notice
 from cutline.inference.intervals.areas import area_name, auc_interval, average_precision_interval
 from cutline.inference.intervals.rates import Interval, confidence
@@ -23,6 +24,7 @@ from cutline.inference.sample import Sample
 from cutline.policy.population import Population
 from cutline.results import cautions
 from cutline.results.fingerprint import fingerprint
+from cutline.stores.memory import MemoryStore
 from cutline.stores.opening import open_stores
 from cutline.stores.store import Store
 from cutline.wording import listing, quote
@@ -128,6 +130,14 @@ class Model(Sample):
         if self.origin.blind:
             return Areas(math.nan, math.nan)
         return areas(self.ranking, self.population.negative_scale)
+
+    @property
+    def auc(self) -> float:
+        """A training loop asks for this alone, of so few rows that the rest of `areas` would double its time."""
+        store = self.store
+        if type(store) is MemoryStore and not store.whole.positives.columns and store.whole.rows <= FEW_ROWS:
+            return lone_auc(*store.whole)
+        return self.areas.auc
 
     @cached_property
     def auc_variance(self) -> float:
