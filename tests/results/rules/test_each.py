@@ -193,13 +193,12 @@ def test_bad_input_is_named(call, said):
 def test_a_matrix_of_scores_is_borrowed_and_a_change_to_it_is_noticed(rows):
     random = np.random.default_rng(0)
     labels = random.random((rows, 3)) < 0.4
-    scores, amounts = random.normal(size=labels.shape) + labels, random.random(rows)
-    given, cost = scores.copy(), cutline.Cost(fp=0.3, fn=amounts)
-    each = cutline.evaluate_labels(labels, given).best_each()
-    opened = {name: point.evaluation for name, point in each.items()}
+    scores, cost = random.normal(size=labels.shape) + labels, cutline.Cost(fp=0.3, fn=random.random(rows))
+    given = scores.copy()
+    opened = cutline.evaluate_labels(labels, given)
     assert np.array_equal(given, scores)
-    assert opened[1].best(cost).cost == pytest.approx(cutline.evaluate(labels[:, 1], scores[:, 1]).best(cost).cost)
+    assert opened.best_each(cost)[1].cost == pytest.approx(cutline.evaluate(labels[:, 1], scores[:, 1]).best(cost).cost)
     given[7, 2] += 1
-    assert opened[2].auc == cutline.evaluate(labels[:, 2], scores[:, 2]).auc
+    assert opened.best_each()[2].f1 == cutline.evaluate(labels[:, 2], scores[:, 2]).best().f1
     with pytest.raises(cutline.InputError, match="changed or reordered"):
-        opened[2].best(cost)
+        opened.best_each(cost)
