@@ -201,4 +201,4 @@ def test_a_matrix_of_scores_is_borrowed_and_a_change_to_it_is_noticed(rows):
     given[7, 2] += 1
     assert opened.best_each()[2].f1 == cutline.evaluate(labels[:, 2], scores[:, 2]).best().f1
     with pytest.raises(cutline.InputError, match="changed or reordered"):
-        opened.best_each(cost)
+        opened.best_each(cutline.Cost(fp=0.3, fn=random.random(rows)))
