@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cutline.engine.axis import Array
-from cutline.engine.blocks import MASS, SQUARES, Block, Side, Tally
+from cutline.engine.blocks import MASS, SQUARES, Block, Side, Tally, past_equal
 from cutline.engine.ranking import Ranking
 from cutline.threads import run_all
 
@@ -28,10 +28,8 @@ class Steps:
         equal = other.keys.take(self.first_equal, mode="clip") == keys if len(other.keys) else np.zeros(0, np.bool_)
         self.tied = equal.nonzero()[0]
         self.past_equal = self.tied
-        if len(self.tied):  # most ties are with one row, which saves a search
-            keys, self.past_equal = keys.take(self.tied), self.first_equal.take(self.tied) + 1
-            longer = (other.keys.take(self.past_equal, mode="clip") == keys).nonzero()[0]
-            self.past_equal[longer] = other.keys.searchsorted(keys.take(longer), side="right")
+        if len(self.tied):
+            self.past_equal = past_equal(other.keys, keys.take(self.tied), self.first_equal.take(self.tied))
 
     def at_or_above(self, other: Side, higher: Any) -> Array:
         """For each key, the other class's mass that is flagged along with it; `higher` lies in higher blocks."""

@@ -72,6 +72,16 @@ def run_starts(keys: Array) -> Array:
     return is_start.nonzero()[0]
 
 
+def past_equal(ordered: Array, keys: Array, first: Array) -> Array:
+    """`searchsorted` from the right, given that from the left. Keys that tie with at most one row need no search."""
+    if not len(ordered):
+        return first
+    past = first + (ordered.take(first, mode="clip") == keys)
+    longer = (ordered.take(past, mode="clip") == keys).nonzero()[0]
+    past[longer] = ordered.searchsorted(keys.take(longer), side="right")
+    return past
+
+
 @dataclass(slots=True)
 class Side:
     """The rows of one class in rising order of key, with the measures that differ from row to row."""

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from cutline.engine.axis import Array, Number
-from cutline.engine.blocks import OBSERVATIONS, Block, Tally, running_sum
+from cutline.engine.blocks import OBSERVATIONS, Block, Tally, past_equal, running_sum
 from cutline.engine.ranking import Ranking
 
 
@@ -31,10 +31,11 @@ def _runs(block: Block, outside: Tally, classes: Array, ranks: Array) -> tuple[A
             counts, depth = side.columns.get(OBSERVATIONS), ranks[wanted] - higher[own]
             depth = depth if counts is None else running_sum(counts[::-1]).searchsorted(depth)
             keys[wanted] = side.keys.take(len(side) - depth.astype(np.intp), mode="clip")
-    return keys, [
-        [side.above(OBSERVATIONS, side.keys.searchsorted(keys, end), higher[own]) for own, side in enumerate(block)]
-        for end in ("left", "right")
-    ]
+    flagged = []
+    for own, side in enumerate(block):
+        first = side.keys.searchsorted(keys)
+        flagged.append(side.above(OBSERVATIONS, np.append(first, past_equal(side.keys, keys, first)), higher[own]))
+    return keys, np.reshape(flagged, (2, 2, -1)).swapaxes(0, 1)
 
 
 def keys_around(ranking: Ranking, threshold: Number) -> Array:

@@ -31,6 +31,7 @@ class Gauge:
     measures: tuple[str, ...] = (MASS,)  # always with MASS among them
     monotone: bool = True  # in TP and in FP, one at a time
     peaks_at_positives: bool = False  # flagging one more negative never raises it
+    punishes_errors: bool = False  # where it is defined, one more FP or FN never raises it
     scale: float | None = 1.0  # the size of ordinary values; None to take it from the values seen
 
     def __call__(self, tally: Tally) -> Array:

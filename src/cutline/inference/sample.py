@@ -145,11 +145,13 @@ class Sample:
         """A metric as something to push up, or if not `upward` its negative."""
         population = self.population
         population.require_volume(metric)
-        scale = population.unit(metric)
-        if not upward:
-            return Gauge(lambda tally: -population.measure(metric, tally[MASS]), scale=scale)
-        peaks = metric.peaks_at_positives and self.ranking.totals()[0] > 0
-        return Gauge(lambda tally: population.measure(metric, tally[MASS]), peaks_at_positives=peaks, scale=scale)
+        sign = 1 if upward else -1
+        return Gauge(
+            lambda tally: population.measure(metric, tally[MASS]) * sign,
+            peaks_at_positives=upward and metric.peaks_at_positives and self.ranking.totals()[0] > 0,
+            punishes_errors=upward == metric.higher_is_better and metric.name not in NEED_NO_LABELS,
+            scale=population.unit(metric),
+        )
 
     def priced(self, cost: Cost | None) -> Sample:
         """The same sample, able to sum a cost's columns. That takes a sort, so the latest is kept."""

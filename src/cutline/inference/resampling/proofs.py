@@ -25,7 +25,8 @@ def proved(resamples: Resamples, sample: Sample, constraint: Constraint, alpha: 
     for start, following, failure in zip(starts, [*starts[1:], NEVER], failures, strict=True):
         level += alpha / len(starts)
         is_apart = start < following  # ties can make two starts one
-        failure[:] = np.where(is_apart, NEVER, start)
+        # Past the next start, that sequence has the higher level, so this one need not be followed.
+        failure[:] = np.where(is_apart, np.minimum(following, NEVER - 1) + 1, start)
         sequences.find_failure(level, start, failure)
         level[is_apart & (failure <= following)] = 0
 

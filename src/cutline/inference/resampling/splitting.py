@@ -70,7 +70,7 @@ class Resamples:
     def bounds(self, gauge: Gauge, ranges: Ranges) -> tuple[Array, Array]:
         """A gauge at each range's low cut, and the most that it can be within the range."""
         tp, fp = ranges.drawn.astype(np.float64)
-        if gauge.peaks_at_positives:
+        if gauge.punishes_errors:
             return gauge(self.tally(tp[LOW], fp[LOW])), gauge(self.tally(tp[LOW], fp[HIGH]))
         corners = gauge(self.tally(tp[:, None], fp[None, :])).reshape(4, -1)
         return corners[0], corners.max(axis=0)
