@@ -24,6 +24,7 @@ from torchmetrics.functional.classification import binary_auroc
 import cutline
 
 ROWS = 10**7
+PEERS = ("rapidstats", "scors", "polars-ds", "torchmetrics")
 SCRIPT = """
 import sys, numpy as np, pandas as pd
 from sklearn import metrics
@@ -61,18 +62,18 @@ def peers(labels, scores, weights):
 def against_peers(name, target, labels, scores, weights=None):
     rivals = peers(labels, scores, weights)
     own = {"cutline": lambda: job(labels, scores, weights=weights), "sort": lambda: np.sort(scores)}
-    times, answers = race(own | rivals, rounds=3)
+    times, answers = race(own | rivals, rounds=3, seconds=0.5, cold=(cold := {}))
     np.testing.assert_allclose(answers["cutline"], scikit_learn(labels, scores, weights), atol=1e-9, rtol=0)
     wrong = [peer for peer in rivals if not abs(answers[peer] - answers["cutline"][0]) < 1e-6]
     cells = [
         duration(times[peer]) + f" (off by {abs(answers[peer] - answers['cutline'][0]):.0e})" * (peer in wrong)
         if peer in rivals
         else "no weights"
-        for peer in ("rapidstats", "scors", "polars-ds", "torchmetrics")
+        for peer in PEERS
     ]
-    lead = min(times[peer] for peer in rivals) / times["cutline"]
+    leads = [f"{min(each[peer] for peer in rivals) / each['cutline']:.1f}x" for each in (times, cold)]
     sorts = times["cutline"] / times["sort"]
-    print_row(name, duration(times["cutline"]), *cells, f"{lead:.1f}x", f"{target}x", f"{sorts:.1f}")
+    print_row(name, duration(times["cutline"]), *cells, leads[0], f"{target}x", leads[1], f"{sorts:.1f}")
 
 
 def side_by_side(name, target, ours, theirs, agree, rounds=5):
@@ -158,9 +159,7 @@ def command(rows, target):
 def main():
     print(machine())
     labels, scores = scored_rows(ROWS)
-    start_table(
-        f"{ROWS:,} rows", "cutline", "rapidstats", "scors", "polars-ds", "torchmetrics", "Lead", "Target", "Sorts"
-    )
+    start_table(f"{ROWS:,} rows", "cutline", *PEERS, "Lead", "Target", "Cold", "Sorts")
     against_peers("balanced", 8, labels, scores)
     against_peers("0.4% positive", 10, *scored_rows(ROWS, 0.004))
     against_peers("float32", 10, labels, scores.astype(np.float32))

@@ -33,20 +33,26 @@ def peak_memory(run):
     return peak
 
 
-def race(runners, rounds=5, seconds=0.2):
-    """Each runner's median seconds a call, and its answer. They take turns, so that a busy spell slows them all."""
-    answers, repeats, times = {}, {}, {name: [] for name in runners}
-    for name, run in runners.items():
-        start = time.perf_counter()
-        answers[name] = run()
-        repeats[name] = max(1, int(seconds / (time.perf_counter() - start)))
+def race(runners, rounds=5, seconds=0.2, cold=None):
+    """Each runner's median seconds a call, and its answer. They take turns, so that a busy spell slows them all.
+
+    A virtual machine may take back memory that lay free during the others' turns, so each turn's first call is timed
+    apart. Its medians go into the dict `cold`.
+    """
+    answers, first, later = {}, {name: [] for name in runners}, {name: [] for name in runners}
     for _ in range(rounds):
         for name, run in runners.items():
             start = time.perf_counter()
-            for _ in range(repeats[name]):
+            answers[name] = run()
+            first[name].append(time.perf_counter() - start)
+            calls, start = 0, time.perf_counter()
+            while (taken := time.perf_counter() - start) < seconds:
                 run()
-            times[name].append((time.perf_counter() - start) / repeats[name])
-    return {name: statistics.median(taken) for name, taken in times.items()}, answers
+                calls += 1
+            later[name].append(taken / calls)
+    if cold is not None:
+        cold |= {name: statistics.median(taken) for name, taken in first.items()}
+    return {name: statistics.median(taken) for name, taken in later.items()}, answers
 
 
 def duration(seconds):
