@@ -2,6 +2,8 @@
 
 import inspect
 import pickle
+import subprocess
+import sys
 import typing
 from graphlib import TopologicalSorter
 
@@ -51,3 +53,13 @@ def test_warnings_and_errors_keep_their_codes_and_fields():
         cutline.evaluate([1, 0, 0], [0.1, np.nan, 0.9])
     error = pickle.loads(pickle.dumps(caught.value))
     assert (error.code, error.fields["rows"], str(error)) == ("bad_rows", 1, str(caught.value))
+
+
+def test_a_plain_command_does_not_wait_for_scipy(tmp_path):
+    random = np.random.default_rng(0)
+    labels = random.integers(0, 2, 2000)
+    rows = np.column_stack((labels, labels + random.normal(size=2000)))
+    np.savetxt(path := tmp_path / "scores.csv", rows, "%g", ",", header="label,score", comments="")
+    words = [sys.executable, "-X", "importtime", "-m", "cutline", "eval", path]
+    imports = subprocess.run(words, capture_output=True, text=True, check=True).stderr
+    assert "polars" in imports and "scipy" not in imports

@@ -7,6 +7,7 @@ from cutline.cli.processor import avoid_slow_sort
 
 def main() -> None:
     avoid_slow_sort()  # before anything imports NumPy
+    gc.set_threshold(*gc.get_threshold()[:2], 100)  # full sweeps during the imports are a tenth of a short run
     from cutline.cli.app import app
     from cutline.cli.failures import reporting_failures
     from cutline.progress import logs_progress

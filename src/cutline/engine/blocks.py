@@ -72,6 +72,12 @@ def run_starts(keys: Array) -> Array:
     return is_start.nonzero()[0]
 
 
+def unique(values: Array) -> Array:
+    """`np.unique` is slower, and its first call imports masked arrays."""
+    ordered = np.sort(values)
+    return ordered[run_starts(ordered)[:-1]]
+
+
 def past_equal(ordered: Array, keys: Array, first: Array) -> Array:
     """`searchsorted` from the right, given that from the left. Keys that tie with at most one row need no search."""
     if not len(ordered):
@@ -178,9 +184,7 @@ class Block(NamedTuple):
 
     def sparse_cuts(self, step: int) -> Cuts:
         """A cut at every `step`th key of each class, starting with the lowest."""
-        keys = np.concatenate((self.positives.keys[::step], self.negatives.keys[::step]))
-        keys.sort(kind="stable")
-        keys = keys[run_starts(keys)[:-1]]
+        keys = unique(np.concatenate((self.positives.keys[::step], self.negatives.keys[::step])))
         return Cuts(keys, *(np.append(side.keys.searchsorted(keys), len(side)) for side in self))
 
     def between(self, cuts: Cuts, first: int, last: int) -> Block:

@@ -3,13 +3,14 @@
 import numpy as np
 
 from cutline.engine.axis import Array
-from cutline.engine.blocks import MASS, OBSERVATIONS, Block, Tally, measure_values, running_sum
+from cutline.engine.blocks import MASS, OBSERVATIONS, Block, Tally, measure_values, running_sum, unique
 from cutline.engine.ranking import Ranking
 
 
 def distinct_keys(ranking: Ranking, limit: int) -> Array | None:
     """Every distinct key in rising order, or None if there are more than `limit`."""
-    if ranking.store.size > limit or sum(ranking.map(_at_least_distinct)) > limit:
+    is_rich = ranking.store.size > limit or ranking.store.map_blocks(_at_least_distinct, [(0, ())])[0] > limit
+    if is_rich or sum(ranking.map(_at_least_distinct)) > limit:
         return None
     keys = np.concatenate(ranking.map(_distinct))
     return keys if len(keys) <= limit else None
@@ -31,7 +32,7 @@ def outline_keys(ranking: Ranking, points: int) -> Array:
     # Where the blocks were cut must not matter, so a value between two of them takes the next one's lowest key.
     starts = ranking.extents[0].take(ranking.extents[1].searchsorted(even), mode="clip")
     ends = [[lowest, highest], starts[starts >= even]]
-    return np.unique(np.concatenate([*ends, *ranking.map_placed(_picks, (MASS,), masses, even)]))
+    return unique(np.concatenate([*ends, *ranking.map_placed(_picks, (MASS,), masses, even)]))
 
 
 def _at_least_distinct(block: Block) -> int:

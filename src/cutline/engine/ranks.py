@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from cutline.engine.axis import Array, Number
-from cutline.engine.blocks import OBSERVATIONS, Block, Tally, past_equal, running_sum
+from cutline.engine.blocks import OBSERVATIONS, Block, Tally, past_equal, running_sum, unique
 from cutline.engine.ranking import Ranking
 
 
@@ -16,7 +16,7 @@ def runs_at(ranking: Ranking, classes: Array, ranks: Array) -> tuple[Array, Arra
     if ranking.store.size > 1:
         above = ranking.boundaries((OBSERVATIONS,))[OBSERVATIONS]
         blocks = np.where(classes, *((-edges[1:-1]).searchsorted(-ranks, side="right") for edges in above[1::-1]))
-    parts = {int(block): (blocks == block).nonzero()[0] for block in np.unique(blocks)}
+    parts = {int(block): (blocks == block).nonzero()[0] for block in unique(blocks)}
     jobs = [(block, (ranking.outside(block, (OBSERVATIONS,)), classes[at], ranks[at])) for block, at in parts.items()]
     flagged = np.zeros((2, 2, len(ranks)), np.int64)
     for at, found in zip(parts.values(), ranking.store.map_blocks(_runs, jobs), strict=True):
@@ -42,9 +42,7 @@ def keys_around(ranking: Ranking, threshold: Number) -> Array:
     """Rising keys, whose ranks in each class lie ever further apart away from the threshold and from both ends."""
     flagged, ranks = ranking.tally([threshold], (OBSERVATIONS,))[OBSERVATIONS], []
     for own, total in zip(flagged, ranking.totals(OBSERVATIONS), strict=False):
-        near, far = (
-            np.unique(np.geomspace(1, total + 1, int(n * math.log(total + 3))).astype(np.int64)) for n in (20, 4)
-        )
-        wanted = np.unique(np.concatenate((own + near, own + 1 - near, far, total + 1 - far, [total])))
+        near, far = (unique(np.geomspace(1, total + 1, int(n * math.log(total + 3))).astype(np.int64)) for n in (20, 4))
+        wanted = unique(np.concatenate((own + near, own + 1 - near, far, total + 1 - far, [total])))
         ranks.append(wanted[(wanted > 0) & (wanted <= total)])
-    return np.unique(runs_at(ranking, np.repeat([0, 1], list(map(len, ranks))), np.concatenate(ranks))[0])
+    return unique(runs_at(ranking, np.repeat([0, 1], list(map(len, ranks))), np.concatenate(ranks))[0])

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from cutline.engine.axis import Array, Axis
-from cutline.engine.blocks import MASS, OBSERVATIONS, Block, Side, run_starts
+from cutline.engine.blocks import MASS, OBSERVATIONS, Block, Side, unique
 from cutline.threads import CORES, run_all
 
 CHUNK_ROWS = 1 << 17
@@ -118,15 +118,14 @@ def _fetch(tags: Array, row_bits: int, keys_of: Callable[[Array], Array], column
             side.columns[name][part] = _gather(column, order)
 
     # Tags that differ only in their last bits stay in one part, so that each part can be mended alone.
-    starts = np.unique(tags.searchsorted(tags[::CHUNK_ROWS] & ~row_bits)).tolist()
+    starts = unique(tags.searchsorted(tags[::CHUNK_ROWS] & ~row_bits)).tolist()
     run_all(fill, [slice(start, stop) for start, stop in pairwise([*starts, len(tags)])])
     return side
 
 
 def _mend(tags: Array, row_bits: int, keys: Array, order: Array) -> None:
     """Put right the few keys that differed only in the bits that their tags gave to the row's number."""
-    clashes = tags[:-1][keys[1:] < keys[:-1]] & ~row_bits
-    clashes = clashes[run_starts(clashes)[:-1]]
+    clashes = unique(tags[:-1][keys[1:] < keys[:-1]] & ~row_bits)
     starts = tags.searchsorted(clashes)
     lengths = tags.searchsorted(clashes | row_bits, side="right") - starts
     misplaced = np.arange(lengths.sum()) + np.repeat(starts - lengths.cumsum() + lengths, lengths)
