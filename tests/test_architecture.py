@@ -26,7 +26,7 @@ def test_no_module_imports_itself_by_way_of_others():
 @pytest.mark.parametrize("name", OPTIONS)
 def test_a_row_of_the_table_reaches_every_interface(name):
     assert name in inspect.signature(cutline.evaluate).parameters and f"{name}: " in cutline.evaluate.__doc__
-    assert name in [parameter.name for parameter in evaluate.params]
+    assert (name in [parameter.name for parameter in evaluate.params]) == (name != "rivals")
     is_on_the_form = f'"name":"{name}"' in Workspace().answer("start", {})
     assert is_on_the_form == (name in SCHEMA_OPTIONS and OPTIONS[name].section == "Data")
 

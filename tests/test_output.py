@@ -42,7 +42,8 @@ def test_a_full_disk_is_bad_input_and_keeps_the_old_file(tmp_path, name):
 @pytest.mark.parametrize("name", ["t.parquet", "t.csv"])
 def test_a_signal_leaves_no_draft(tmp_path, stop, name):
     script = (
-        "import itertools, signal, time, polars as pl; from cutline.cli.frames import frame_writer;"
+        "import itertools, signal, time, polars as pl;"
+        "from cutline.cli.commands.frames import frame_writer;"
         "signal.signal(signal.SIGINT, signal.default_int_handler);"
         f"frame_writer({name!r})((time.sleep(0.01) or pl.DataFrame([[n]]) for n in itertools.count()), ())"
     )

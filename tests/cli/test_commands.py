@@ -207,5 +207,5 @@ def test_compare_takes_three_scores_and_writes_their_table(run):
 
 def test_help_leads_with_the_few_options_that_most_people_need(run):
     first = run("eval --help").out.partition("Most used:\n")[2].partition("\n\n")[0]
-    named = " ".join(line.split()[0] for line in first.splitlines() if line.startswith("  -"))
+    named = " ".join(line.split()[0] for line in first.splitlines() if line[2] != " ")
     assert named == "--label --score --positive --threshold --best --where --guarantee --save --json"

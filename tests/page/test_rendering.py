@@ -91,7 +91,7 @@ def test_the_words_hold_no_infinity(objective):
 
 def test_the_methods_name_the_interval_that_each_metric_got():
     methods = told(recorded(report_of(cutline.evaluate(LABELS, SCORES, prevalence=0.01).at(0.5))), "methods")[0]["text"]
-    assert re.search(r"Wilson's score method for recall and specificity, and .* Jeffreys .* for precision", methods)
+    assert re.search(r"For recall and specificity, [^.]* Wilson's score method. For precision[^.]* Jeffreys", methods)
 
 
 @pytest.mark.parametrize(

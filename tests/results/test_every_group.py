@@ -24,7 +24,7 @@ def test_a_capacity_is_for_the_whole(guarantee):
     assert point.threshold == alone.threshold and 150 < point.alerts_per_day <= 200
     assert [(v.group is None) for v in point.constraints] == [True, False]
     assert point.constraints[0].value == pytest.approx(point.alerts_per_day)
-    assert "at most 200 and recall at least 30% in every group" in aims.aim(point._point.choice.to_dict())
+    assert "at most 200 and recall at least 30% in every group" in aims.aim(summarise(point._point, False))
     assert ev.at(0.5, where=where, every_group=True).constraints[0].status == "not met"
     checked = cutline.check(point.decision(), data=DATA | {"score": SCORES + 0.05})
     assert checked.constraints[0].status == "broken"

@@ -15,25 +15,23 @@ from cutline.policy.choice import Choice
 from cutline.policy.costs import PRICED_CELLS, Cost, read_price
 from cutline.results.model import Model, open_model
 
-Given = dict[str, Any]
+Flags = dict[str, Any]
 Callback = Callable[..., None]
 
-# Help leads with these and a command's own options.
-MOST_USED = {"--label", "--score", "--positive", "--threshold", "--best", "--where", "--guarantee", "--save"}
-RARELY_USED = {"--details", "--include-rows", "--port", "--no-browser", "--help"}
-FIRST_HEADINGS = ("Most used", "Choice", "Production", "More than one cut", "Evidence")
+# Help leads with what most people need. An option that is not named here joins those.
+HEADINGS = {
+    "Money and production": "cost_fp cost_fn cost_tp prevalence volume",
+    "Groups and time": "by every_group group time every time_zone",
+    "More than one cut": "flag clear each fallback",
+    "Evidence": "test validate details include_rows",
+    "How the rows were sampled": "unit weights counts partly_labelled",
+    "Reading the data": "lower_is_positive turn negative one_vs_rest predicted drop_missing missing sheet query",
+    "Other": "memory_limit scheduler port no_browser",
+}
 FILE_HELP = (
     "FILE is CSV or other delimited text, Parquet, Arrow, JSON, npz or xlsx; a quoted glob; a folder; - for stdin; "
     "an s3:// address; or, with --query, a postgresql:// or sqlite:/// one."
 )
-
-
-class Flag(click.Option):
-    """An option that help lists under a heading."""
-
-    def __init__(self, *names: Any, section: str = "Options", **settings: Any) -> None:
-        super().__init__(*names, **settings)
-        self.section = section
 
 
 class Command(click.Command):
@@ -44,15 +42,15 @@ class Command(click.Command):
         self.epilog = FILE_HELP
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        sections: dict[str, list[tuple[str, str]]] = {heading: [] for heading in FIRST_HEADINGS}
-        for parameter in self.get_params(ctx):
-            if isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx)):
-                heading = "Most used" if MOST_USED & {*parameter.opts} else getattr(parameter, "section", "Most used")
-                sections.setdefault("Other" if RARELY_USED & {*parameter.opts} else heading, []).append(record)
-        for heading, records in sections.items():
-            if records:
+        options = (each for each in self.params if isinstance(each, click.Option))
+        records = {each.name: record for each in options if (record := each.get_help_record(ctx))}
+        later = {
+            heading: [records.pop(n) for n in names.split() if n in records] for heading, names in HEADINGS.items()
+        }
+        for heading, own in ({"Most used": list(records.values())} | later).items():
+            if own:
                 with formatter.section(heading):
-                    formatter.write_dl(records)
+                    formatter.write_dl(own)
 
 
 def with_options(argument: str, rows: Sequence[Option]) -> Callable[[Callback], Callback]:
@@ -70,7 +68,7 @@ def with_options(argument: str, rows: Sequence[Option]) -> Callable[[Callback], 
                 flag += f"/--no-{flag[2:]}" * (row.default is None)
                 settings = {"is_flag": True, "default": row.default}
             once = None if row.kind in ("switch", "texts") else _only
-            click.option(flag, cls=Flag, section=row.section, help=row.help, callback=once, **settings)(packed)
+            click.option(flag, help=row.help, callback=once, **settings)(packed)
         return packed
 
     return decorate
@@ -87,51 +85,53 @@ def _only(_context: click.Context, option: click.Parameter, values: Sequence[str
     return values[0] if values else None
 
 
-def _row(section: str, name: str, kind: Kind, placeholder: str, text: str) -> Option:
-    return Option(name, kind, "", text, placeholder, section, False if name in ("every_group", "each") else None)
+def _row(name: str, kind: Kind, placeholder: str, text: str) -> Option:
+    return Option(name, kind, "", text, placeholder, "Choice", False if name in ("every_group", "each") else None)
 
 
-_choice, _evidence = functools.partial(_row, "Choice"), functools.partial(_row, "Evidence")
-_rule = functools.partial(_row, "More than one cut")
-DATA = list(OPTIONS.values())
+DATA = [row for row in OPTIONS.values() if row.name != "rivals"]  # those are further --score flags
+TIME = ("time", "every", "time_zone")
 CHOICE = [
-    _choice("threshold", "number", "T", "Use this threshold."),
-    _choice("best", "text", "METRIC", f"Search for the best {', '.join(METRICS)}, f2 or eer."),
-    _choice("cost_fp", "text", "X", "What a false alarm costs: a number or a column."),
-    _choice("cost_fn", "text", "X", "What a missed positive costs."),
-    _choice("cost_tp", "text", "X", "What a correct flag costs."),
-    _choice("where", "texts", "CONSTRAINT", 'Such as "precision>=0.9", in quotes. Repeat it for more.'),
-    _choice("guarantee", "number", "LEVEL", "Prove the constraints with this confidence, as in 0.95."),
-    _choice("every_group", "switch", "", "One threshold that meets the constraints in each group of --by."),
+    _row("threshold", "number", "T", "Use this threshold."),
+    _row("best", "text", "METRIC", f"Search for the best {', '.join(METRICS)}, f2 or eer."),
+    _row("cost_fp", "text", "X", "What a false alarm costs: a number or a column."),
+    _row("cost_fn", "text", "X", "What a missed positive costs."),
+    _row("cost_tp", "text", "X", "What a correct flag costs."),
+    _row("where", "texts", "CONSTRAINT", 'Such as "precision>=0.9", in quotes. Repeat it for more.'),
+    _row("guarantee", "number", "LEVEL", "Prove the constraints with this confidence, as in 0.95."),
+    _row("every_group", "switch", "", "One threshold that meets the constraints in each group of --by."),
 ]
 RULE = [
-    _rule("flag", "texts", "CONSTRAINT", "For a review band: what flagged cases must meet, or a threshold."),
-    _rule("clear", "texts", "CONSTRAINT", 'The same for cleared cases, such as "npv>=0.99".'),
-    _rule("each", "switch", "", "A threshold for each group of --by, or each pair of --label and --score."),
-    _rule("fallback", "text", "T", 'The threshold for a group with none of its own: a number, or "shared".'),
+    _row("flag", "texts", "CONSTRAINT", "For a review band: what flagged cases must meet, or a threshold."),
+    _row("clear", "texts", "CONSTRAINT", 'The same for cleared cases, such as "npv>=0.99".'),
+    _row("each", "switch", "", "A threshold for each group of --by."),
+    _row("fallback", "text", "T", 'The threshold for a group with none of its own: a number, or "shared".'),
 ]
 EVIDENCE = [
-    _evidence("validate", "switch", "", "Repeat the search on resamples. The default is to, if that is quick."),
-    _evidence("test", "text", "FILE", "Also measure the threshold on this file."),
-    _evidence("save", "text", "FILE", "Write the decision as JSON, for cutline check."),
+    _row("validate", "switch", "", "Say what to expect on new data. Done unasked if it is quick."),
+    _row("test", "text", "FILE", "Also measure the threshold on this file."),
+    _row("save", "text", "FILE", "Write the decision as JSON, for cutline check."),
 ]
 
 file_argument = click.argument("file")
-data_options = with_options("data", DATA)
 choice_options = with_options("choosing", CHOICE)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print strict JSON.")
 
 
-def as_keywords(data: Given) -> Given:
+def data_options(*but: str) -> Callable[[Callback], Callback]:
+    return with_options("data", [row for row in DATA if row.name not in but])
+
+
+def as_keywords(data: Flags) -> Flags:
     """The data flags as `evaluate` takes them. A second --score is a rival, and "none" turns an option off."""
     if len(set(data.get("label", ()))) > 1:
-        message = "`label` is given several times. Give it once or, for a threshold for each, with a `score` each time."
+        message = "`label` is given several times, which is only for choosing a threshold for each. Give it once."
         raise InputError("bad_option", message)
     data = data | {"label": data["label"][0]} if "label" in data else data
     keywords = dict(data)
     if "score" in data:
         keywords["score"], *rivals = data["score"]
-        keywords |= {"rivals": [*rivals, *data.get("rivals", ())]} if rivals else {}
+        keywords |= {"rivals": rivals} if rivals else {}
     for name, value in data.items():
         if isinstance(value, str) and (OPTIONS[name].is_role or OPTIONS[name].kind == "number"):
             if value.lower() == "none":
@@ -141,7 +141,7 @@ def as_keywords(data: Given) -> Given:
     return keywords
 
 
-def open_file(file: str, data: Given, like: Model | None = None) -> Model:
+def open_file(file: str, data: Flags, like: Model | None = None) -> Model:
     """With `like`, the columns are those that were found in that model's file."""
     if like is None:
         return open_model(Request(data=file, **as_keywords(data)))
@@ -154,7 +154,7 @@ def open_file(file: str, data: Given, like: Model | None = None) -> Model:
         raise InputError(error.code, f"{error.message} (Both files are read with the same options.)") from None
 
 
-def read_choice(given: Given) -> Choice:
+def read_choice(given: Flags) -> Choice:
     prices = {cell: read_price(cell, given[f"cost_{cell}"]) for cell in PRICED_CELLS if f"cost_{cell}" in given}
     if (prices and not {"fp", "fn"} <= prices.keys()) or (not prices and given.get("best") in ("cost", "savings")):
         raise InputError("option_needed", "To search by cost, give both `cost_fp` and `cost_fn`, with 0 for no cost.")

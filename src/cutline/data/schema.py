@@ -50,8 +50,8 @@ class Schema:
     """A role holds a column, None if it is left to cutline, or False if the data has no such column."""
 
     # fmt: off
-    label: Column | None = option("classes", "Label column", "The true classes. Found unasked if one clearly fits.")
-    score: Column | None = option("scores", "Score column", "The scores. Found unasked if one clearly fits.")
+    label: Column | None = option("classes", "Label column", "The true classes.")
+    score: Column | None = option("scores", "Score column", "The model's scores.")
     _: KW_ONLY
     positive: Label | None = option("text", "Positive class", "The positive label, unless it is 1, true or yes.",
                                     "LABEL")

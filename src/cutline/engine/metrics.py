@@ -190,6 +190,12 @@ ALIASES = {
     "lr+": "lr_positive",
     "lr-": "lr_negative",
 }
+# Programs get one name for a metric, but a reader who asks in a clinician's word is answered in it.
+CLINICAL_TITLES = {"sensitivity": "Sensitivity", "ppv": "Positive predictive value"}
+
+
+def clinical_word(typed: object) -> str | None:
+    return word if isinstance(typed, str) and (word := typed.strip().lower()) in CLINICAL_TITLES else None
 
 
 def find_metric(name: str) -> Metric:

@@ -116,7 +116,8 @@ class Workspace:
         if isinstance(shown.rule, Band):
             return band_outlook(shown.rule, asked.get("insist") or None)
         point = shown.point
-        point.model.store.in_memory("Validation")  # rather than offer a button that must fail
+        if not point.is_quick_to_validate:
+            point.model.store.in_memory("Validation")  # rather than offer a button that must fail
         return validation_view(point, asked.get("insist") or point.is_quick_to_validate)
 
     def _preview(self, asked: Asked) -> FirstLook:

@@ -83,7 +83,7 @@ class GroupMatrices(KeyedMatrices, Result):
     def __init__(self, sample: Sample, threshold: Number, worst: str, lowest_first: bool) -> None:
         store = sample.store
         if not store.group_names:
-            raise InputError("groups_needed", "There are no groups. Name their column with `by`.")
+            raise InputError("groups_needed", "There are no groups. Name their column with `by`, and no one `group`.")
         super().__init__(sample, store, threshold)
         self.metric_name, self._all_sums = find_metric(worst).name, self._sums
         self.population.known = sample.known_at([threshold])

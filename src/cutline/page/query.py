@@ -15,7 +15,7 @@ from cutline.policy.population import Population
 from cutline.results.model import Model
 from cutline.results.rules.band import Band, BandChoice
 
-Asked = TypeVar("Asked")
+Typed = TypeVar("Typed")
 
 
 class EachChoice(NamedTuple):
@@ -28,7 +28,7 @@ class EachChoice(NamedTuple):
 Wanted = Choice | BandChoice | EachChoice
 
 
-def understood(asked: Any, kind: type[Asked]) -> Asked:
+def understood(asked: Any, kind: type[Typed]) -> Typed:
     """A tab's state comes from its address, which anyone may have edited."""
     try:
         return msgspec.convert(asked, kind)

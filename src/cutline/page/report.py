@@ -26,7 +26,7 @@ from cutline.present.summary import Summary, for_signing
 from cutline.results.model import Model
 from cutline.results.point import Point
 
-POINTS = 800  # observed scores to stop at, beside up to 1,500 round ones; this bounds the file's size
+REPORT_POINTS = 800  # observed scores to stop at, beside up to 1,500 round ones; this bounds the file's size
 ROWS_PER_CELL = 10
 BYTES_PER_CELL = 12_000
 IN_HTML = "decision rival classes constraints warnings matrix metrics outlook assumptions provenance methods signed"
@@ -81,14 +81,14 @@ def render(shown: Shown, validate: bool | None = None, test: Model | None = None
     views = {
         "start": start_view(write_query(source_of(model, "report"), point.choice)),
         "view": {
-            "scene": scene(model, point.choice.cost, shown.simulation, POINTS),
+            "scene": scene(model, point.choice.cost, shown.simulation, REPORT_POINTS),
             "point": point_view(shown, point.threshold_text, "report", output="report.html", **options),
         },
         "validation": validation_view(point, summary["validation"] is not None),
         "groups": groups_view(point, point.threshold_text) if summary["groups"] else None,
         "windows": windows_view(shown) if model.origin.period else None,
         "models": models_view(point, "flag_rate"),
-        "diagnostics": diagnostics_view(model, as_flags),
+        "diagnostics": diagnostics_view(model),
         "sign_off": SignOff(sections=sections, cases=cases),
     }
     lead = [say(summary) for say in (chosen.rule, reading.classes, chosen.why, chosen.outcome)]

@@ -3,7 +3,7 @@
 from cutline.output import PathLike, atomic_file
 from cutline.page.protocol import SignOff, Simulation
 from cutline.page.query import source_of, write_query
-from cutline.page.report import POINTS, is_markdown, signed_data
+from cutline.page.report import REPORT_POINTS, is_markdown, signed_data
 from cutline.page.shell import document
 from cutline.page.views.panels import diagnostics_view, groups_view, models_view
 from cutline.page.views.point import Shown
@@ -38,18 +38,18 @@ def render_rule(rule: Band | Each, validate: bool | None, simulation: Simulation
             "groups": groups_view(rule.flag, shown.text) if whole.store.group_names else None,
             "windows": windows_view(shown) if whole.origin.period else None,
             "models": models_view(rule.flag, "flag_rate"),
-            "diagnostics": diagnostics_view(whole, as_flags),
+            "diagnostics": diagnostics_view(whole),
         }
     else:
         point = rule.points[worst := rule.worst_first()[0]]
         shown, panels = Shown(point, point.choice, None, None, rule, worst), {}
     model, rows = shown.point.model, whole.rows + whole.origin.dropped_missing * (getattr(rule, "key", "") == "label")
     signed = signed_data("Simulated scores" if simulation else data_name(whole), rows, fingerprint_of(rule))
-    told = [each for each in sections if each.name not in ("recipes", "replay")]  # the view has those
+    told = [each for each in sections if each.name not in ("recipes", "replay", "groups")]  # the views have those
     view = rule_view(shown, "report")
     views = panels | {
         "start": start_view(write_query(source_of(model, "report"), shown.goal)),
-        "view": {"scene": scene(model, shown.goal.cost, simulation, POINTS), "point": view},
+        "view": {"scene": scene(model, shown.goal.cost, simulation, REPORT_POINTS), "point": view},
         "validation": None,
         "sign_off": SignOff(sections=[*told, signed], cases=None),
     }

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import pickle
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from cutline.arguments import number, share
 from cutline.data.schema import switch
 from cutline.engine.axis import Number
 from cutline.engine.blocks import MASS
-from cutline.engine.metrics import COSTS_REMEDY, METRICS, find_metric
+from cutline.engine.metrics import COSTS_REMEDY, METRICS, clinical_word, find_metric
 from cutline.errors import InputError
 from cutline.policy.constraints import Constraint, parse_constraints
 from cutline.policy.costs import MONEY, Cost
@@ -29,6 +29,7 @@ class Choice:
     guarantee: float | None
     every_group: bool
     cost: Cost | None  # what money is measured by: the objective, if that is a Cost
+    words: dict[str, str] = field(compare=False, repr=False)  # for each metric that was named in a clinician's word
 
     def __init__(
         self,
@@ -41,6 +42,7 @@ class Choice:
     ) -> None:
         objective, cost = _with_costs(objective, cost)
         constraints = tuple(_priced(constraint, cost, every_group) for constraint in parse_constraints(where))
+        typed = [clinical_word(objective), *(constraint.word for constraint in constraints)]
         if threshold is not None:
             threshold = number("threshold", threshold)
             if objective is not None and not isinstance(objective, Cost):
@@ -71,6 +73,7 @@ class Choice:
             where=constraints,
             guarantee=guarantee,
             cost=cost,
+            words={find_metric(word).name: word for word in typed if word},
             every_group=switch("every_group", every_group),
         )
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from cutline.arguments import read_number, write_number
-from cutline.engine.metrics import TOLERANCE, Metric, find_metric
+from cutline.engine.metrics import TOLERANCE, Metric, clinical_word, find_metric
 from cutline.errors import InputError
 from cutline.policy.costs import Cost
 
@@ -31,12 +31,17 @@ class Constraint:
     operator: str  # ">=", ">", "<=" or "<"
     value: float
     cost: Cost | None = field(default=None, compare=False)  # for a limit on money; a Choice fills it in
+    word: str | None = field(default=None, compare=False)  # the metric as it was typed, if in a clinician's word
 
     def __str__(self) -> str:
         return f"{self.metric.name} {self.operator} {self.limit_text}"
 
     def __repr__(self) -> str:
         return repr(str(self))
+
+    @property
+    def as_typed(self) -> str:
+        return f"{self.word or self.metric.name} {self.operator} {self.limit_text}"
 
     @property
     def limit_text(self) -> str:
@@ -141,4 +146,4 @@ def _build(text: str, name: str, operator: str, limit: str, is_typed: bool) -> C
         raise InputError(
             "bad_constraint", f"In {text!r:.80}, {limit:.40} is out of range: {metric.name} {span}. {remedy}"
         )
-    return Constraint(metric, operator, value)
+    return Constraint(metric, operator, value, word=clinical_word(name))

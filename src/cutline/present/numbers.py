@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from cutline.engine.metrics import TOLERANCE, find_metric
+from cutline.engine.metrics import CLINICAL_TITLES, TOLERANCE, find_metric
 
 DASH = "–"
 NEARLY = 1e-6  # closer to the whole than this, the nines say nothing to a reader
@@ -13,7 +13,7 @@ AREA_TITLES = {"auc": "AUC", "average_precision": "Average precision"}
 
 
 def title(name: str) -> str:
-    return AREA_TITLES.get(name) or find_metric(name).title
+    return AREA_TITLES.get(name) or CLINICAL_TITLES.get(name) or find_metric(name).title
 
 
 def in_a_sentence(name: str) -> str:
@@ -72,10 +72,10 @@ def digits_apart(name: str, first: float, second: float) -> int:
     return next((n for n in range(MOST_FINER + 1) if figure(name, first, n) != figure(name, second, n)), 0)
 
 
-def span(name: str, interval: Mapping[str, Any]) -> str:
+def span(name: str, interval: Mapping[str, Any], finer: int = 0) -> str:
     """With enough digits to tell the ends apart, however many rows there are."""
     low, high = interval["low"], interval["high"]
-    finer = digits_apart(name, low, high)
+    finer = max(finer, digits_apart(name, low, high))
     return DASH if math.isnan(low) else f"{figure(name, low, finer)} to {figure(name, high, finer)}"
 
 

@@ -17,6 +17,11 @@ Summary = dict[str, Any]
 MOST_GROUPS = 50
 
 
+def brief_choice(choice: Choice, volume: float | None) -> Summary:
+    """All that it takes to put an aim in words."""
+    return {"choice": choice.to_dict(), "words": choice.words, "volume": volume}
+
+
 def brief(point: Point) -> Summary:
     """The part of a summary that takes no pass over the rows, which a drag cannot wait for."""
     axis, near = point.model.axis, point.near_best
@@ -24,7 +29,7 @@ def brief(point: Point) -> Summary:
         "point": point.to_dict(),
         "equivalent": range_ends(axis, point.equivalent, float(point.threshold_text)),
         "near_best": near and near.to_dict() | {"ends": range_ends(axis, near, float(point.threshold_text))},
-        "choice": point.choice.to_dict(),
+        **brief_choice(point.choice, point.model.population.volume),
         "constraints": [verdict.to_dict() for verdict in point.constraints],
         "warnings": point.model.warnings + point.warnings,
         "validation": None,

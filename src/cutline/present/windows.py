@@ -87,10 +87,10 @@ def _reason(verdict: Told) -> str:
     words = in_a_sentence(name)
     if then is not None:
         return f"{words} is {figure(name, value)}, against the recorded {figure(name, then)}"
-    limit = aims.limit(verdict["constraint"]).removeprefix(words)
+    limit = aims.bound(verdict["constraint"])
     if math.isnan(value):
-        return f"{words} cannot be{limit}, whatever the missing labels are"
-    return f"{words} is {figure(name, value)} and must be{limit}"
+        return f"{words} cannot be {limit}, whatever the missing labels are"
+    return f"{words} is {figure(name, value)} and must be {limit}"
 
 
 def _capacity(capacity: Told) -> str:

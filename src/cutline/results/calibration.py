@@ -53,10 +53,10 @@ def not_a_probability(sample: Sample) -> str | None:
     """Why the scores cannot be probabilities of the positive class, if so."""
     axis, extents = sample.axis, sample.ranking.extents
     if axis.lower_is_positive:
-        return "With `lower_is_positive` the score is not the probability of the positive class."
+        return "Lower scores mean positive, so a score is not the probability of the positive class."
     low, high = axis.score(extents[0, 0]), axis.score(extents[1, -1])
     if low < 0 or high > 1:
-        return f"The scores run from {low:.6g} to {high:.6g}, and probabilities lie between 0 and 1."
+        return f"The scores run from {low:.6g} to {high:.6g}, so they are not probabilities."
     return None
 
 

@@ -95,12 +95,12 @@ def about_amounts(sample: Sample, cost: Cost) -> Iterator[Notice]:
             yield caution("few_amounts", few=money.FEW, rows=rows, outcome=outcomes[cell], share=share)
 
 
-def about_constraint(verdict: Verdict, can_be_guaranteed: bool) -> Iterator[Notice]:
+def about_constraint(verdict: Verdict, typed: str, can_be_guaranteed: bool) -> Iterator[Notice]:
     if verdict.status != "proved":
         where = "" if verdict.group is None else f" in the group {quote(verdict.group)}"
-        remedy = " Give `guarantee` for a threshold that is." * can_be_guaranteed
+        remedy = " To search among thresholds that are proved, give `guarantee`." * can_be_guaranteed
         code = "not_met" if verdict.status == "not met" else "not_proved"
-        yield caution(code, constraint=verdict.constraint, where=where, remedy=remedy)
+        yield caution(code, constraint=typed, where=where, remedy=remedy)
 
 
 def merged(notices: Mapping[Any, Sequence[Notice]]) -> list[Notice]:

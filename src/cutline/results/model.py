@@ -173,6 +173,7 @@ class Model(Sample):
             "group": origin.schema.group,
             "is_rebuilt": origin.predicted_classes is not None,
             "weighted": self.design.weighted,
+            "counted": self.store.counted,
             "units": origin.units and asdict(origin.units) | {"can_prove": not self.design.obstacle_to_proof},
             "unlabelled": self.unlabelled,
             "blind": origin.blind and origin.blind.reason,

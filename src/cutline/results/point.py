@@ -136,7 +136,9 @@ class Point:
         else:
             found = list(cautions.about_given(self.threshold, self._every_row, *model.score_range))
         found += cautions.about_amounts(model, choice.cost) if choice.cost else ()
-        return found + [n for v in self.constraints for n in cautions.about_constraint(v, self._can_be_guaranteed)]
+        for verdict, constraint in zip(self.constraints, choice.where, strict=True):
+            found += cautions.about_constraint(verdict, constraint.as_typed, self._can_be_guaranteed)
+        return found
 
     def by_group(self, worst: str | None = None) -> GroupMatrices:
         choice = self.choice

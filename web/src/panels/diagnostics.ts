@@ -12,7 +12,7 @@ const ABOUT = `A score is a probability if, of the cases that score 0.3, about 3
 
 export function diagnosticsPanel(page: Page) {
   const content = (found: Diagnostics) => html`
-    <p class="note">${found.reason ?? ABOUT}</p>
+    <p class="note">${found.reason ? `${found.reason} Calibration is therefore not shown.` : ABOUT}</p>
     <div class="figures">
       ${found.reason ? null : [figure(reliability(found)), figure(decisionCurve(found))]}
       ${figure(gain(page))} ${figure(lift(page))}

@@ -27,7 +27,8 @@ export function guide(page: Page) {
         cross if not.</p></section>
     <section><h3>The metrics</h3>
       ${meanings.map(({ title, meaning }) => html`<p><b>${title}.</b> ${meaning}</p>`)}
-      <p>As you flag more, recall never falls. Precision usually does, but it rises whenever the next case is a positive.</p></section>
+      <p>As you flag more, recall never falls. Precision usually does, but a positive as the next case lifts it.
+        A clinician says sensitivity for recall, and positive predictive value for precision.</p></section>
     <section><h3>ROC and AUC</h3>
       <p>The ROC curve plots recall against the false positive rate for every threshold. The area under it, AUC, is the
         chance that a random positive outranks a random negative, with a tie counted as half. A coin gets 0.5.</p></section>
@@ -50,9 +51,13 @@ export function guide(page: Page) {
         the sample's luck; “expected on new data” repeats the search on random redraws of the rows to take that back out. A guarantee
         goes further and picks only a threshold whose constraints the rows can prove.</p></section>
     <section><h3>How intervals are made</h3>
-      <p><b>Wilson</b>’s is the usual interval for a share, such as 45 right out of 50. For a metric that mixes all four
-        cells, the <b>Dirichlet</b> method tries many matrices that could have given these counts, and keeps the middle
-        95% of the metric’s values; <b>Jeffreys</b>’ does the same one class at a time. <b>DeLong</b>’s is the usual
-        one for AUC.</p></section>
+      <p><b>wilson</b> is the usual interval for a share, such as 45 right out of 50. For a metric that mixes all four
+        cells, <b>dirichlet</b> tries many matrices that could have given these counts, and keeps the middle 95% of the
+        metric’s values. <b>jeffreys</b> does so one class at a time, and <b>weighted-dirichlet</b> where a row stands
+        for many.</p>
+      <p><b>beta-delong</b>, for AUC, and <b>logit-delta</b>, for AP, go by how much each row sways the area.
+        <b>gamma</b>, for money, allows for a large amount that the sample missed.</p>
+      <p><b>+search</b> widens an interval because the threshold was picked on these rows, and <b>+units</b> because
+        the rows of one patient or customer are alike.</p></section>
   </div>`;
 }

@@ -68,7 +68,10 @@ function form(upload: Upload, preview: FirstLook, controls: Control[]) {
       ${others.filter(({ kind }) => kind === "switch").map(control)}
       <button class="primary last" ?disabled=${upload.working || !options.label || !options.score}
         @click=${() => upload.open()}>Explore</button>
-    </div>`;
+    </div>
+    <details><summary>What these options mean</summary>
+      ${others.map(({ title, help }) => html`<p class="note"><b>${title}.</b> ${help}</p>`)}
+    </details>`;
 }
 
 export function uploadDialog(page: Page, upload: Upload) {
@@ -78,7 +81,7 @@ export function uploadDialog(page: Page, upload: Upload) {
       ? html`<progress aria-label="Sending the file" value=${sent}></progress>`
       : html`<progress aria-label="Reading the file"></progress>`;
   const note = file
-    ? `${bytes(file.size)}, of at most ${bytes(page.start.upload_limit)}. The file stays on this computer.`
+    ? `${bytes(file.size)}, of at most ${bytes(page.start.upload_limit)}. It goes only to the computer that runs cutline.`
     : "The data is read again with these options. Your goal is kept.";
   return dialog(
     file?.name ?? `Columns · ${page.scene.data.name}`,

@@ -37,7 +37,8 @@ function switched(page: Page, old: Limit, metric: string): Limit {
 /** The constraints on what is flagged or, in a band, on what is cleared. */
 function limits(page: Page, side: "where" | "clear") {
   const { [side]: where, rule } = page.query.goal;
-  const metrics: Options = [...page.start.metrics, ...page.start.amounts].map(({ name, title }) => [name, title]);
+  const amounts = page.start.amounts.filter(({ name }) => rule !== "band" || !MONEY.includes(name));
+  const metrics: Options = [...page.start.metrics, ...amounts].map(({ name, title }) => [name, title]);
   const row = (constraint: Limit, index: number) => {
     const set = (change: Partial<Limit>) => aim(page, { [side]: where.with(index, { ...constraint, ...change }) });
     const rest = where.toSpliced(index, 1);

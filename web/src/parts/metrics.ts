@@ -1,3 +1,4 @@
+import { groups } from "d3";
 import { html } from "lit-html";
 import { count, decimal, isDefined, percent, span, writer } from "../format";
 import type { Estimate, MetricInfo, Outlook } from "../protocol";
@@ -83,9 +84,12 @@ export function otherMetrics(page: Page) {
       html`<span class="prose">${formula(metric.formula, String)}</span>`,
     ];
   });
-  const methods = HEADLINE.map((name) => `${page.metric(name).title}: ${page.point.methods[name]}`).join(" · ");
+  const methods = groups(HEADLINE, (name) => page.point.methods[name])
+    .map(([method, names]) => `${names.map((name) => page.metric(name).title).join(", ")}: ${method}`)
+    .join(" · ");
   return html`${table("Other metrics", ["Metric", "Value", "95% interval", "Meaning", "Formula"], rows)}
-    <p class="note">Interval methods above: ${methods} · AUC: ${page.scene.auc.method} · AP: ${page.scene.average_precision.method}</p>`;
+    <p class="note">Interval methods above: ${methods} · AUC: ${page.scene.auc.method} · AP: ${page.scene.average_precision.method}.
+      The guide explains them.</p>`;
 }
 
 export function area(name: string, title: string, estimate: Estimate) {

@@ -3,8 +3,9 @@
 import click
 
 from cutline.cli.options import (
+    TIME,
     Command,
-    Given,
+    Flags,
     as_keywords,
     choice_options,
     data_options,
@@ -28,7 +29,7 @@ from cutline.results.several import accuracy_rows, choose_each, compare_all, nam
 @click.command(cls=Command)
 @file_argument
 @click.argument("other_file", required=False)
-@data_options
+@data_options(*TIME)
 @choice_options
 @click.option("--match", metavar="METRIC", help="Match the second model to the first on flag_rate, fpr or recall.")
 @click.option("-o", "--output", metavar="FILE", help="Write each model's accuracy to a .csv or .md file.")
@@ -36,13 +37,15 @@ from cutline.results.several import accuracy_rows, choose_each, compare_all, nam
 def compare(
     file: str,
     other_file: str | None,
-    data: Given,
-    choosing: Given,
+    data: Flags,
+    choosing: Flags,
     match: str | None,
     output: str | None,
     as_json: bool,
 ) -> None:
     """Compare models by DeLong's test.
+
+    Name each with its own --score.
 
     Given two and a choice, applies it to the first model, matches the second to it, and counts the cases that swap.
     Given more, or -o, applies the choice (or best youden) to each, and tests every pair with Holm's correction.
@@ -54,8 +57,6 @@ def compare(
         )
     if "by" in data and "group" not in data and "every_group" not in choosing:
         raise InputError("conflicting_options", "Models are compared on all rows, or in one `group`. Leave out `by`.")
-    if "time" in data:
-        raise InputError("conflicting_options", "Models are compared over the whole period. Leave out `time`.")
     if len(rivals) > 1 or output is not None:
         if match or other_file is not None:
             raise InputError("conflicting_options", "`match` and a second file are for two models, with no `output`.")
@@ -79,11 +80,11 @@ def compare(
     warn(named_warnings([first, second]))
 
 
-def _compare_several(file: str, data: Given, choosing: Given, output: str | None, as_json: bool) -> None:
+def _compare_several(file: str, data: Flags, choosing: Flags, output: str | None, as_json: bool) -> None:
     has_aim = choosing.keys() & {"threshold", "best", "cost_fp", "cost_fn", "cost_tp"}
     choice = read_choice(choosing if has_aim else choosing | {"best": "youden"})
     if output is not None:
-        several.is_markdown(check_target(output, [file]))
+        several.is_markdown_table(check_target(output, [file]))
     peers = open_file(file, data).peers
     models = dict(zip(names_of(peers), peers, strict=True))
     points, tests = choose_each(models, choice), compare_all(models, True, 0.95)

@@ -8,7 +8,7 @@ from cutline.cli.options import (
     EVIDENCE,
     RULE,
     Command,
-    Given,
+    Flags,
     choice_options,
     data_options,
     file_argument,
@@ -37,18 +37,21 @@ evidence_options = with_options("evidence", EVIDENCE)
 
 @click.command("eval", cls=Command)
 @file_argument
-@data_options
+@data_options()
 @choice_options
 @rule_options
 @evidence_options
 @json_option
 @click.option("--details", is_flag=True, help="Add every metric, gains and calibration.")
 def evaluate(
-    file: str, data: Given, choosing: Given, rule: Given, evidence: Given, as_json: bool, details: bool
+    file: str, data: Flags, choosing: Flags, rule: Flags, evidence: Flags, as_json: bool, details: bool
 ) -> None:
     """Choose a threshold, and print its matrix and metrics.
 
     With no choice given, it takes best F1 and sets the usual thresholds side by side.
+
+    Left out, --label and --score are found if one column clearly fits. Repeat --score to add other models, or both for
+    a threshold for each label.
     """
     if _has_several_cuts(data, rule):
         from cutline.cli.commands import rules
@@ -68,12 +71,12 @@ def evaluate(
 
 @click.command(cls=Command)
 @file_argument
-@data_options
+@data_options()
 @choice_options
 @rule_options
 @port_option
 @browser_option
-def explore(file: str, data: Given, choosing: Given, rule: Given, port: int | None, no_browser: bool) -> None:
+def explore(file: str, data: Flags, choosing: Flags, rule: Flags, port: int | None, no_browser: bool) -> None:
     """Open the live page on your data."""
     from cutline.hosts.server import serve
 
@@ -90,14 +93,14 @@ def explore(file: str, data: Given, choosing: Given, rule: Given, port: int | No
 
 @click.command(cls=Command)
 @file_argument
-@data_options
+@data_options()
 @choice_options
 @rule_options
 @evidence_options
 @click.option("-o", "--output", required=True, metavar="FILE", help="An .html file, or .md for a pull request.")
 @click.option("--include-rows", is_flag=True, help="Add the rows nearest the threshold, with all their columns.")
 def report(
-    file: str, data: Given, choosing: Given, rule: Given, evidence: Given, output: str, include_rows: bool
+    file: str, data: Flags, choosing: Flags, rule: Flags, evidence: Flags, output: str, include_rows: bool
 ) -> None:
     """Write one file for a reviewer to sign."""
     from cutline.page.report import is_markdown, write_report
@@ -116,16 +119,16 @@ def report(
     point, test = _decide(file, data, choosing, evidence)
     write_report(point, output, evidence.get("validate"), test, include_rows)
     _save(point, evidence, test)
-    told = summary.summarise(point, validate=False)
+    told = summary.summarise(point, False, test)
     show([*picked(about_decision(told), "data decision constraints"), section("file", None, f"Wrote {output}")])
     warn(told["warnings"])
 
 
-def _has_several_cuts(data: Given, rule: Given) -> bool:
+def _has_several_cuts(data: Flags, rule: Flags) -> bool:
     return bool(rule) or len(set(data.get("label", ()))) > 1
 
 
-def _decide(file: str, data: Given, choosing: Given, evidence: Given) -> tuple[Point, Model | None]:
+def _decide(file: str, data: Flags, choosing: Flags, evidence: Flags) -> tuple[Point, Model | None]:
     """The first model's operating point, and the test data."""
     choice = read_choice(choosing)
     if "save" in evidence:
@@ -135,7 +138,7 @@ def _decide(file: str, data: Given, choosing: Given, evidence: Given) -> tuple[P
     return choose(model, choice), test
 
 
-def _save(point: Point, evidence: Given, test: Model | None) -> None:
+def _save(point: Point, evidence: Flags, test: Model | None) -> None:
     if "save" in evidence:
         record(point).save(evidence["save"], point.model.origin.files + (test.origin.files if test else ()))
         remark("Saved", evidence["save"])

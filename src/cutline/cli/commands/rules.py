@@ -1,7 +1,7 @@
 """The command's way to a band, or to a threshold for each group or label."""
 
 from cutline.arguments import read_option
-from cutline.cli.options import Given, as_keywords, open_file, read_choice
+from cutline.cli.options import Flags, as_keywords, open_file, read_choice
 from cutline.data.schema import Request
 from cutline.errors import InputError, Notice
 from cutline.output import check_target
@@ -17,13 +17,16 @@ from cutline.results.rules.recording import first_model, record_rule
 LISTED = 20
 
 
-def open_rule(file: str, data: Given, choosing: Given, asked: Given) -> Band | Each:
+def open_rule(file: str, data: Flags, choosing: Flags, asked: Flags) -> Band | Each:
     has_labels = len(data.get("label", ())) > 1
     if len(data.get("score", ())) > 1 and not has_labels:
         raise InputError(
             "conflicting_options", "Such a rule is for one model. Give one `score`, or one for each `label`."
         )
     if asked.keys() & {"flag", "clear"}:
+        if has_labels or "each" in asked:
+            one = "`label` and `score`" if has_labels else "`group` in place of `each`"
+            raise InputError("conflicting_options", f"Bands are chosen one at a time. Give one {one}, and repeat that.")
         if others := [*asked.keys() - {"flag", "clear"}, *choosing.keys() - {"guarantee"}]:
             raise InputError("conflicting_options", f"A band is set by `flag` and `clear`. Leave out `{min(others)}`.")
         band = BandChoice.of(asked.get("flag"), asked.get("clear"), read_option("guarantee", choosing.get("guarantee")))
@@ -38,7 +41,7 @@ def open_rule(file: str, data: Given, choosing: Given, asked: Given) -> Band | E
     return for_each_label(models, choice, asked.get("fallback"))
 
 
-def decide(file: str, data: Given, choosing: Given, asked: Given, evidence: Given) -> Band | Each:
+def decide(file: str, data: Flags, choosing: Flags, asked: Flags, evidence: Flags) -> Band | Each:
     if unfit := evidence.keys() - {"save", "validate"}:
         remedy = "Save the decision, and give other rows to cutline check." if min(unfit) == "test" else "Leave it out."
         raise InputError("conflicting_options", f"`{min(unfit)}` is for one threshold. {remedy}")
@@ -47,7 +50,7 @@ def decide(file: str, data: Given, choosing: Given, asked: Given, evidence: Give
     return open_rule(file, data, choosing, asked)
 
 
-def tell(rule: Band | Each, evidence: Given, as_json: bool = False, wrote: str | None = None) -> list[Notice]:
+def tell(rule: Band | Each, evidence: Flags, as_json: bool = False, wrote: str | None = None) -> list[Notice]:
     """Save and print. The warnings are returned."""
     told = summarise_rule(rule, False if wrote else evidence.get("validate"), None if as_json else LISTED)
     if "save" in evidence:

@@ -4,7 +4,17 @@ import click
 
 from cutline.arguments import read_option
 from cutline.cli.commands.frames import frame_writer
-from cutline.cli.options import DATA, Command, Given, as_keywords, data_options, file_argument, open_file, with_options
+from cutline.cli.options import (
+    DATA,
+    TIME,
+    Command,
+    Flags,
+    as_keywords,
+    data_options,
+    file_argument,
+    open_file,
+    with_options,
+)
 from cutline.errors import InputError
 from cutline.present.blocks import Text
 from cutline.present.layouts.terminal import remark, warn
@@ -21,15 +31,16 @@ table_option = click.option(
 
 @click.command(cls=Command)
 @file_argument
-@data_options
+@data_options("turn", *TIME)
 @table_option
-def table(file: str, data: Given, output: str) -> None:
+def table(file: str, data: Flags, output: str) -> None:
     """Write every metric at every threshold."""
     write = frame_writer(output)
     model = open_file(file, data)
-    if len(model.peers) > 1 or model.store.group_names or model.origin.period:
+    if len(model.peers) > 1 or model.store.group_names:
         raise InputError(
-            "conflicting_options", "A table covers one model on all rows. Give one `score`, and no `by` or `time`."
+            "conflicting_options",
+            "A table covers one model on one set of rows. Give one `score`, and `by` only with a `group`.",
         )
     write(table_parts(model), model.origin.files)
     read = about_data(model.to_dict(intervals=False))
@@ -43,7 +54,7 @@ def table(file: str, data: Given, output: str) -> None:
 @click.option("--budget", required=True, metavar="N", help="How many rows you can label.")
 @click.option("--seed", default="0", metavar="N", help="The same seed gives the same rows.")
 @table_option
-def to_label(file: str, data: Given, budget: str, seed: str, output: str) -> None:
+def to_label(file: str, data: Flags, budget: str, seed: str, output: str) -> None:
     """Choose the rows whose labels would tell most.
 
     Fill in the empty label column, and give the file to eval, which applies the weights.

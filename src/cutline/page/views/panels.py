@@ -1,7 +1,5 @@
 """What opens on request: groups, other models, and the score as a probability."""
 
-import math
-from collections.abc import Callable
 from typing import get_args
 
 from cutline.engine.metrics import METRICS
@@ -12,7 +10,7 @@ from cutline.present.blocks import facts
 from cutline.present.numbers import count, in_a_sentence, p_value, percent, plain
 from cutline.present.scale import day_factor, model_scale
 from cutline.present.sections.decision import whole_score
-from cutline.present.spelling import as_controls, for_the_page
+from cutline.present.spelling import for_the_page
 from cutline.present.summary import MOST_GROUPS, diagnose
 from cutline.results.comparison import compare_models, compare_points
 from cutline.results.model import Model
@@ -51,12 +49,12 @@ def models_view(point: Point, match: str) -> Models:
     return {"rows": list(map(row, point.model.peers))}
 
 
-def diagnostics_view(model: Model, spell: Callable[[str], str] = as_controls) -> Diagnostics:
+def diagnostics_view(model: Model) -> Diagnostics:
     found = diagnose(model)
     bins, curve = found["calibration"]["bins"] if found["calibration"] else (), found["decision_curve"] or ()
     return {
         "figures": facts(whole_score(found)),
-        "reason": found["not_a_probability"] and spell(found["not_a_probability"]),
+        "reason": found["not_a_probability"],
         "reliability": [
             {"score": b["mean_score"], "rate": b["positive_rate"], "low": b["low"], "high": b["high"]} for b in bins
         ],
@@ -79,7 +77,7 @@ def _difference(model: Model, shown: Model) -> str:
 
 def _outcome(point: Point) -> str:
     precision, recall = (percent(point.metric(name)) for name in ("precision", "recall"))
-    if math.isinf(point.threshold) and not point.metric("flag_rate"):
+    if not point.metric("flag_rate"):
         return "Nothing is flagged."
     return f"At {point.threshold_text}: precision {precision}, recall {recall}."
 

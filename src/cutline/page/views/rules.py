@@ -12,8 +12,9 @@ from cutline.page.protocol import Outlook, Parts, PointView, Query
 from cutline.page.query import read_band, read_goal
 from cutline.page.views.point import RULE_TITLES, Shown, point_view, python_opening, stop_of, text_of
 from cutline.policy.choice import Choice
-from cutline.present.blocks import Section, Statuses, Text, facts
+from cutline.present.blocks import Section, Statuses, Text, facts, picked
 from cutline.present.code.rules import again, several_recipes
+from cutline.present.rules import band as told_band
 from cutline.present.rules import each as told_each
 from cutline.present.rules.told import about_rule, summarise_rule
 from cutline.present.sentences import limits
@@ -23,7 +24,7 @@ from cutline.results.rules.band import Band
 from cutline.results.rules.each import Each
 from cutline.results.rules.recording import first_model
 
-LISTED = 200
+PARTS_ON_THE_PAGE = 200
 
 
 def shown_band(model: Model, query: Query) -> Shown:
@@ -73,15 +74,16 @@ def rule_view(shown: Shown, verb: str = "eval") -> PointView:
     view["recipes"] = facts({**code, **{RULE_TITLES[kind]: text for kind, text in several_recipes(rule).items()}})
     if isinstance(rule, Each):
         about = first_model(rule).to_dict(intervals=False) | {"each": {"key": rule.key}}
-        view["rule"], view["part"] = _typeset(told_each.rule(about)), {"key": rule.key, "name": str(shown.part)}
+        view["rule"], view["part"] = told_each.rule(about, typeset=True), {"key": rule.key, "name": str(shown.part)}
         return view
-    decision, *rest = about_rule(summarise_rule(rule, False), "decision constraints")
+    summary = told_band.summarise_band(rule, False)
+    decision, *rest = picked(told_band.about_band(summary), "decision constraints")
     shares: Any = rule.shares
     view["band"] = {
         "clear": stop_of(rule.clear, text_of(rule.clear, rule.choice.clear), shown.simulation)[0],
         "shares": shares,
     }
-    view["rule"], view["equivalent"] = _typeset(decision.title or ""), ""
+    view["rule"], view["equivalent"] = told_band.rule(summary, typeset=True), ""
     view["searched"] = rule.choice.flag.searched or rule.choice.clear.searched
     view["why"] = view["why"] if shown.infeasible else _said(decision)
     view["constraints"] = [
@@ -92,14 +94,16 @@ def rule_view(shown: Shown, verb: str = "eval") -> PointView:
 
 
 def band_outlook(band: Band, wanted: bool | None) -> Outlook | None:
-    summary = summarise_rule(band, wanted)
+    summary = told_band.summarise_band(band, wanted)
     if not (summary["band"]["expected"] or band.is_one_cut or wanted):
         return None
-    return {"expected": {}, "text": " ".join(map(_said, about_rule(summary, "outlook")))}
+    return {"expected": {}, "text": " ".join(map(_said, picked(told_band.about_band(summary), "outlook")))}
 
 
 def parts_view(each: Each) -> Parts:
-    sections = about_rule(summarise_rule(each, None, LISTED), "decision warnings parts unjudged matrix outlook")
+    sections = about_rule(
+        summarise_rule(each, None, PARTS_ON_THE_PAGE), "decision warnings parts unjudged matrix outlook"
+    )
     return {
         "names": list(map(str, [*each.worst_first(), *each.infeasible])),
         "sections": respelled(sections, as_controls),
@@ -115,7 +119,3 @@ def respelled(sections: list[Section], spell: Callable[[str], str]) -> list[Sect
 
 def _said(section: Section) -> str:
     return " ".join(block.text for block in section.blocks if isinstance(block, Text))
-
-
-def _typeset(rule: str) -> str:
-    return rule.replace(" >= ", " ≥ ").replace(" <= ", " ≤ ")

@@ -14,6 +14,7 @@ from cutline.page.views.stops import HEADLINE, measured_names, pack, stop_column
 from cutline.policy.costs import Cost
 from cutline.present.rivals import named_warnings, others_of
 from cutline.present.scale import model_scale
+from cutline.present.sentences.sampling import unit_count
 from cutline.present.summary import data_name
 from cutline.results.model import Model
 from cutline.results.simulation import true_areas
@@ -80,8 +81,8 @@ def _about(model: Model, simulation: Simulation | None, is_shared: bool) -> Data
     origin, by = model.origin, model.origin.schema.name_of("by") or "group"
     notes = [f'only where {by} is "{origin.schema.group}"'] * (origin.schema.group is not None)
     notes += [f"left out {rows}" for rows in origin.left_out]
-    if units := origin.units:
-        notes.append(f"in {counted(units.count, 'unit')}" + (f' of "{units.column}"' if units.column else ""))
+    if origin.units:
+        notes.append(f"in {unit_count(model.to_dict(intervals=False))}")
     if model.unlabelled:
         notes.append(f"counts are estimates for these and {counted(model.unlabelled, 'unlabelled row')}")
     warnings = [] if simulation or is_shared else model.warnings + named_warnings(others_of(model))

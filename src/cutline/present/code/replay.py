@@ -53,11 +53,11 @@ def opening_call(
 
 
 def choice_call(choice: Choice) -> str:
-    constraints = [str(constraint) for constraint in choice.where]
+    constraints = [constraint.as_typed for constraint in choice.where]
     keywords = {"where": constraints[0] if len(constraints) == 1 else constraints}
     keywords |= {name: getattr(choice, name) for name in ("guarantee", "every_group")}
     rest = "".join(f", {name}={value!r}" for name, value in keywords.items() if value)
-    objective = repr(choice.objective) if isinstance(choice.objective, str) else "objective"
+    objective = repr(choice.words.get(choice.aim, choice.aim)) if isinstance(choice.objective, str) else "objective"
     cost = ""
     if choice.cost:
         prices = (f"{c}={f'{c}_costs' if p is None else repr(p)}" for c, p in choice.cost.to_dict().items() if p != 0)
@@ -87,9 +87,9 @@ def choice_options(choice: Choice) -> dict[str, Any] | None:
         return None
     return {
         "threshold": choice.threshold,
-        "best": choice.objective if isinstance(choice.objective, str) else None,
+        "best": choice.words.get(choice.aim, choice.aim) if isinstance(choice.objective, str) else None,
         **{f"cost_{cell}": price for cell, price in prices.items() if price != 0 or cell != "tp"},
-        "where": [str(constraint).replace(" ", "") for constraint in choice.where],
+        "where": [constraint.as_typed.replace(" ", "") for constraint in choice.where],
         "guarantee": choice.guarantee,
         "every_group": choice.every_group,
     }

@@ -3,10 +3,12 @@
 import math
 
 from cutline.present.blocks import Grid, Section, Status, Statuses, section
-from cutline.present.numbers import count, figure, in_a_sentence, percent, span
+from cutline.present.numbers import count, figure, percent, span
 from cutline.present.scale import scale_of
+from cutline.present.sections import tables
 from cutline.present.sections.decision import about_model
 from cutline.present.sentences import aims, chosen, limits, reading, sampling
+from cutline.present.sentences.methods import interval_methods
 from cutline.present.summary import Summary
 from cutline.results.rules.band import Band
 from cutline.version import __version__
@@ -18,6 +20,7 @@ SHARE_TITLES = {
     "of_negatives": "Share of the negatives",
     "positive": "Share that are positive",
 }
+SHARE_METRICS = ("flag_rate", "recall", "fpr", "precision", "npv")
 
 
 def summarise_band(band: Band, validate: bool | None = None) -> Summary:
@@ -32,6 +35,8 @@ def summarise_band(band: Band, validate: bool | None = None) -> Summary:
         ):
             expected[name] = {c.metric.name: found.validate().expected[c.metric.name] for c in found.choice.where}
     told = band.model.to_dict() | {"band": band.to_dict() | {"expected": expected}}
+    told["words"] = {name: word for side in band.sides.values() for name, word in side.choice.words.items()}
+    told["band"]["methods"] = {name: band.flag.interval(name).method for name in SHARE_METRICS}
     return told | {"warnings": band.model.warnings + band.warnings}
 
 
@@ -43,35 +48,44 @@ def about_band(summary: Summary) -> list[Section]:
     assumed = sampling.assumptions(summary | {"constraints": [verdict for _, verdict in verdicts]})
     return [
         *about_model(summary),
-        section("decision", rule(summary), _why(band), _outcome(summary)),
+        section("decision", rule(summary), _why(summary), _outcome(summary)),
         section("classes", None, reading.classes(summary)),
         section("constraints", None, Statuses(statuses)),
         section("matrix", None, _table(summary)),
-        section("outlook", None, _expected(band)),
+        section("outlook", None, _expected(summary)),
+        *(_groups(summary, name) for name in band.get("groups", ())),
         section("assumptions", None, reading.base_rate(summary), *assumed),
         section("methods", "Methods", _methods(summary)),
     ]
 
 
-def rule(summary: Summary) -> str:
+def rule(summary: Summary, typeset: bool = False) -> str:
     flag, clear = (summary["band"][name] for name in ("flag", "clear"))
-    flagging = chosen.rule(summary | {"point": flag})
+    flagging = chosen.rule(summary | {"point": flag}, typeset)
     if flag["threshold"] == clear["threshold"]:
         return f"{flagging}, and clear the rest"
     clearing = f"clear when it is {'>' if summary['lower_is_positive'] else '<'} {clear['threshold_text']}"
     return f"{flagging}, {'clear nothing' if clear['flag_rate'] == 1 else clearing}, and review the rest"
 
 
-def _why(band: Summary) -> str:
+def _groups(summary: Summary, side: str) -> Section:
+    at_the_cut = summary | {"groups": summary["band"]["groups"][side], "point": summary["band"][side]}
+    return section("groups", f"Groups at the threshold to {side}, worst first", tables.groups(at_the_cut))
+
+
+def _why(summary: Summary) -> str:
+    band = summary["band"]
     if not band["searched"]:
         return "These thresholds were set by hand, not found by a search."
     sides = [
-        f"{' and '.join(aims.limit(verdict['constraint']) for verdict in band['constraints'][name])} to {name}"
+        f"{' and '.join(aims.limit(verdict['constraint'], summary) for verdict in band['constraints'][name])} to {name}"
         for name in band["searched"]
     ]
     proof = f", proved together with {100 * band['guarantee']:g}% confidence" if band["guarantee"] else ""
     if band["flag"]["threshold"] == band["clear"]["threshold"]:
         return f"No case needs review: one threshold gives {', and '.join(sides)}{proof}."
+    if given := [name for name in ("flag", "clear") if name not in band["searched"]]:
+        return f"The threshold to {given[0]} was set by hand. With {sides[0]}, the other leaves the fewest to review."
     return f"Of all bands that give {', and '.join(sides)}{proof}, this one sends the fewest cases to review."
 
 
@@ -104,9 +118,10 @@ def _table(summary: Summary) -> Grid:
     return Grid(("", "Flag", "Review", "Clear"), rows, note)
 
 
-def _expected(band: Summary) -> str | None:
+def _expected(summary: Summary) -> str | None:
+    band = summary["band"]
     figures = [
-        f"{in_a_sentence(name)} of about {figure(name, value)} ({figure(name, band[side][name])} here)"
+        f"{aims.called(name, summary)} of about {figure(name, value)} to {side} ({figure(name, band[side][name])} here)"
         for side, own in band["expected"].items()
         for name, value in own.items()
         if math.isfinite(value)
@@ -119,14 +134,18 @@ def _expected(band: Summary) -> str | None:
 
 def _methods(summary: Summary) -> str:
     band = summary["band"]
+    chosen_cuts = (
+        "The thresholds were" if len(band["searched"]) > 1 else f"The threshold to {''.join(band['searched'])} was"
+    )
     parts = [
         f"We analysed {summary['rows']:,} observations ({summary['positives']:,} positive) with cutline {__version__}.",
         reading.left_out(summary),
         *sampling.methods(summary),
         band["searched"]
-        and "The thresholds were chosen from all observed scores to leave the fewest cases between them.",
+        and f"{chosen_cuts} chosen from all observed scores to leave the fewest cases between the two.",
         band["guarantee"]
         and "Both sides' constraints were tested one-sidedly, with the error rate split equally among them.",
+        *interval_methods(band["methods"], summary, bool(band["searched"])),
         "The intervals for the reviewed cases take both thresholds as fixed.",
     ]
     return " ".join(filter(None, parts))

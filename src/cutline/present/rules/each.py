@@ -5,10 +5,11 @@ from typing import Any
 from cutline.engine.metrics import CELLS, find_metric
 from cutline.errors import Notice
 from cutline.present.blocks import Fact, Facts, Grid, Section, Text, section
-from cutline.present.numbers import count, figure, in_a_sentence, span, title
+from cutline.present.numbers import count, figure, span, title
 from cutline.present.scale import scale_of
 from cutline.present.sections.decision import about_data
 from cutline.present.sentences import aims, chosen, reading, sampling
+from cutline.present.sentences.methods import interval_methods
 from cutline.present.summary import Summary
 from cutline.results.cautions import ABOUT_CONSTRAINTS, merged
 from cutline.results.point import Point
@@ -32,7 +33,7 @@ def summarise_each(each: Each, validate: bool | None = None, most: int | None = 
         "expected": {name: pool.to_dict(names) for name, pool in outlook.items() if pool},
     }
     model = first_model(each)
-    told = model.to_dict(intervals=each.key == "group") | {"each": each.to_dict() | own}
+    told = model.to_dict(intervals=each.key == "group") | {"each": each.to_dict() | own, "words": each.choice.words}
     if each.key == "label":
         told["rows"] = model.rows + model.unlabelled + model.origin.dropped_missing + model.origin.dropped_other_labels
         told["left_out"] = {"missing": sum(part.origin.dropped_missing for part in each.models.values())}
@@ -66,25 +67,35 @@ def about_each(summary: Summary) -> list[Section]:
     unjudged = [Fact(str(part["name"]), part["reason"]) for part in each["infeasible"]]
     together = f" The proof is for all {key}s at once." * bool(choice["guarantee"])
     capacity = f" To keep to the capacity, each {key} flags at most that share of its own cases."
-    has_capacity = key == "group" and any("alerts_per_day" in constraint for constraint in choice["constraints"])
-    why = f"Each gives its {key} {aims.aim(choice)}.{together}{capacity * has_capacity}"
+    has_capacity = key == "group" and any(aims.parsed_constraint(text).is_capacity for text in choice["constraints"])
+    why = f"Each gives its {key} {_aim(summary)}.{together}{capacity * has_capacity}"
     warnings = (Text(warning, "warning") for warning in summary["warnings"])
     return [
         about_data(summary) if key == "group" else _about_labels(summary),
         section("warnings", None, *warnings),
         section("decision", rule(summary), why, _otherwise(each)),
+        section("classes", None, reading.classes(summary) if key == "group" else _label_classes(summary)),
         section("parts", f"The {key}s, worst first", _parts(summary)),
         section("unjudged", "No threshold of their own" if unjudged else None, Facts(unjudged)),
-        section("matrix", "All together", _matrix(summary), _comparison(each)),
-        section("outlook", None, _advice(each)),
+        section("matrix", "All together", _matrix(summary), _comparison(summary)),
+        section("outlook", None, _advice(summary)),
         section("assumptions", None, *sampling.assumptions(summary | {"constraints": verdicts})),
         section("methods", "Methods", _methods(summary)),
     ]
 
 
-def rule(summary: Summary) -> str:
+def _aim(summary: Summary) -> str:
+    return aims.aim(summary | {"choice": summary["each"]["choice"]})
+
+
+def _label_classes(summary: Summary) -> str:
+    return f'A case is positive for a label when that label is "{summary["positive"]}".'
+
+
+def rule(summary: Summary, typeset: bool = False) -> str:
     each = summary["each"]
     side, column = "<=" if summary["lower_is_positive"] else ">=", summary["columns"]["by"]
+    side = chosen.TYPESET[side] if typeset else side
     if each["key"] == "label":
         return f"Flag each label when its score is {side} its own threshold"
     return f"Flag when {chosen.score_name(summary)} {side} the threshold for its {column or 'group'}"
@@ -96,7 +107,7 @@ def _about_labels(summary: Summary) -> Section:
     lacking = (
         reading.left_out(summary) and f"{reading.left_out(summary)} A row counts once for each label that it lacks."
     )
-    base_rate = summary["prevalence"] and f"Each label is rescaled to a base rate of {summary['prevalence']:g}."
+    base_rate = summary["prevalence"] and f"Each label is rescaled to a base rate of {100 * summary['prevalence']:g}%."
     heading = f"{summary['source']}: {size}" if summary["source"] else size
     scores = f"Score columns: {listing(each['scores'])}. " * bool(each["scores"])
     read = f'{scores}Positive class: "{summary["positive"]}".'
@@ -104,7 +115,9 @@ def _about_labels(summary: Summary) -> Section:
     return section("data", heading, read, lacking, partly or None, sampling.units(summary), base_rate)
 
 
-def _otherwise(each: Summary) -> str:
+def _otherwise(each: Summary) -> str | None:
+    if each["key"] == "label" and not (each["infeasible"] or each["fallback"]):
+        return None
     others = f"A {each['key']} with no threshold of its own, or one that was never seen,"
     return (
         f"{others} takes {each['fallback']}."
@@ -126,7 +139,16 @@ def _parts(summary: Summary) -> Grid:
         for part in each["parts"]
     ]
     kind = summary["columns"]["by"] or "Group" if each["key"] == "group" else "Label"
-    head = [kind, "Rows", "Positives", "Threshold", title(first), "95% interval", *map(title, others)]
+    titles = [title(aims.word_for(name, summary)) for name in (first, *others)]
+    head = [
+        kind,
+        "Labelled" if summary["unlabelled"] else "Rows",
+        "Positives",
+        "Threshold",
+        titles[0],
+        "95% interval",
+        *titles[1:],
+    ]
     more = each["total"] - len(each["infeasible"]) - len(rows)
     note = f"{more:,} more are in the report, the JSON and the decision file." if more else None
     return Grid(head + ["Constraints"] * bool(each["choice"]["constraints"]), rows, note)
@@ -139,28 +161,35 @@ def _matrix(summary: Summary) -> Grid:
     return Grid(("", "Flagged", "Not flagged"), rows, scale_of(summary | {"volume": None}) or note)
 
 
-def _comparison(each: Summary) -> Grid:
+def _comparison(summary: Summary) -> Grid:
+    each = summary["each"]
     shared, expected = each["shared"], each["expected"]
     columns = [("Own thresholds", each["overall"]), ("On new data", expected.get("each"))]
     columns += [(f"All at {shared['threshold']}", shared), ("On new data", expected.get("shared"))] if shared else []
     columns = [(head, pool) for head, pool in columns if pool]
-    rows = [[title(name), *(figure(name, pool[name]) for _, pool in columns)] for name in each["metrics"]]
+    rows = [
+        [title(aims.word_for(name, summary)), *(figure(name, pool[name]) for _, pool in columns)]
+        for name in each["metrics"]
+    ]
     for name in each["metrics"][:SHOWN_METRICS]:
         if name in each["overall"]["macro"]:
-            rows.append([f"Macro {in_a_sentence(name)}", *(figure(name, pool["macro"][name]) for _, pool in columns)])
+            rows.append(
+                [f"Macro {aims.called(name, summary)}", *(figure(name, pool["macro"][name]) for _, pool in columns)]
+            )
     left_out = " Those with no threshold are left out." * bool(each["infeasible"] and not each["fallback"])
     return Grid(
         ("", *(head for head, _ in columns)), rows, f"A macro figure is the mean over the {each['key']}s.{left_out}"
     )
 
 
-def _advice(each: Summary) -> str:
+def _advice(summary: Summary) -> str:
+    each = summary["each"]
     caveat = "A threshold for each fits more of the rows' luck than a shared one does."
     if "each" not in each["expected"]:
         return f"{caveat} That was not corrected for here."
     name = each["metrics"][0]
     own, shared = (each["expected"].get(kind, {}).get(name) for kind in ("each", "shared"))
-    words = f"{caveat} On new data, expect an overall {in_a_sentence(name)} of about {figure(name, own)}"
+    words = f"{caveat} On new data, expect an overall {aims.called(name, summary)} of about {figure(name, own)}"
     if shared is None:
         return f"{words}."
     words += f", against {figure(name, shared)} with one shared threshold."
@@ -174,9 +203,10 @@ def _methods(summary: Summary) -> str:
     each = summary["each"]
     parts = [
         f"We analysed {summary['rows']:,} observations in {counted(each['total'], each['key'])} with cutline "
-        f"{__version__}. Each one's threshold was chosen from its scores to give {aims.aim(each['choice'])}.",
+        f"{__version__}. Each one's threshold was chosen from its scores to give {_aim(summary)}.",
         *sampling.methods(summary),
         each["choice"]["guarantee"] and f"The error rate was split equally among the {each['key']}s.",
+        *interval_methods({each["metrics"][0]: each["parts"][0]["interval"]["method"]}, summary, True),
         each["expected"]
         and f"Figures for new data come from repeating each choice under {FOLDS}-fold cross-validation or, for data "
         "that is partly labelled or not in memory, on bootstrap resamples.",

@@ -12,12 +12,16 @@ from cutline.results.rules.band import Band
 from cutline.results.rules.each import Each
 from cutline.results.rules.recording import fingerprint_of, first_model
 
-IN_BRIEF = "data areas decision constraints parts unjudged matrix outlook time"
-TO_SIGN = "decision classes constraints warnings parts unjudged matrix outlook time assumptions provenance methods"
+IN_BRIEF = "data areas decision constraints parts unjudged matrix outlook groups time"
+TO_SIGN = (
+    "decision classes constraints warnings parts unjudged matrix outlook groups time assumptions provenance methods"
+)
 
 
 def summarise_rule(rule: Band | Each, validate: bool | None = None, most: int | None = None) -> Summary:
     told = summarise_band(rule, validate) if isinstance(rule, Band) else summarise_each(rule, validate, most)
+    if isinstance(rule, Band) and rule.model.store.group_names:
+        told["band"]["groups"] = {name: side.by_group().to_dict(most) for name, side in rule.sides.items()}
     from cutline.results.time.judging import parts_over_time
 
     timelines = parts_over_time(rule.sides if isinstance(rule, Band) else rule.points)

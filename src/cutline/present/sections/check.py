@@ -1,19 +1,21 @@
 """The sections that tell a check."""
 
 from collections import Counter
-from collections.abc import Sequence
+from typing import Any
 
 from cutline.engine.metrics import CELLS
-from cutline.inference.choosing.verdicts import Verdict
 from cutline.present.blocks import Grid, Section, Status, Statuses, Text, section
 from cutline.present.numbers import count, figure, percent, span, title
+from cutline.present.scale import day_factor
 from cutline.present.sentences import limits
+from cutline.present.sentences.aims import scale_words
 from cutline.present.windows import about_parts, about_windows
 from cutline.results.checking.verdict import Check
 from cutline.results.time.timeline import first_to_break
 
 WORST_FIRST = ("broken", "inconclusive", "unchecked", "holds")
 MOST_VERDICTS = 20
+BOUNDS = "What it could be lies between two one-sided bounds, each of at least 95%."
 SCALES = {"weights": "as sums of weights", "prevalence": "with the negatives rescaled"}
 
 
@@ -23,29 +25,45 @@ def about_check(result: Check, source: str) -> list[Section]:
     rule, rows = result.rule, []
     for name, old in result.old.items():
         pair = old, result.new[name]
-        if name in ("rows", "positives", *CELLS):
-            rows.append([name.upper() if name in CELLS else name.title(), *map(count, pair)])
+        if name in CELLS:
+            rows.append([name.upper(), *(count(own[name] * _factor(result, own)) for own in (result.old, result.new))])
+        elif name in ("rows", "positives"):
+            rows.append([name.title(), *map(count, pair)])
         elif any(value == value for value in pair):
-            rows.append([title(name), *(figure(name, value) for value in pair)])
+            rows.append([title(name) + scale_words(name, result.applied), *(figure(name, value) for value in pair)])
     applied = f'Flag as "{rule["positive"]}" when {rule["score"]} {rule["operator"]} {rule["threshold_text"]}'
     return [
         section(result.status, f"{source}: {result.status}", applied),
-        section("constraints", None, _statuses(result.constraints)),
+        section("constraints", None, *_statuses(result)),
         *([about_windows(result.windows.to_dict())] if result.windows else []),
         section("figures", None, Grid(("", "Recorded", "Now"), rows, _scale(result))),
         section("notes", None, *map(Text, result.notes)),
     ]
 
 
+def _is_daily(result: Check) -> bool:
+    """A limit on a count is for the whole file, and a matrix with an unknown cell has no total to scale by."""
+    is_known = all(own[cell] == own[cell] for own in (result.old, result.new) for cell in CELLS)
+    return bool(result.applied["volume"]) and is_known and not any(v.metric in CELLS for v in result.constraints)
+
+
+def _factor(result: Check, cells: dict[str, Any]) -> Any:
+    return day_factor(result.applied["volume"], cells) if _is_daily(result) else 1
+
+
 def _scale(result: Check) -> str | None:
+    if _is_daily(result):
+        return f"TP, FP, FN and TN are for a day of {count(result.applied['volume'])} cases."
     changes = [words for name, words in SCALES.items() if result.applied.get(name)]
     return (
         f"TP, FP, FN and TN are for the whole file, {' and '.join(changes)}." if changes and result.labelled else None
     )
 
 
-def _statuses(verdicts: Sequence[Verdict]) -> Statuses:
-    return Statuses([Status(verdict.status, limits.check_status(verdict.to_dict())) for verdict in verdicts])
+def _statuses(result: Check) -> tuple[Statuses, Text | None]:
+    items = [Status(v.status, limits.check_status(v.to_dict(), result.applied)) for v in result.constraints]
+    has_bounds = any(v.value == v.value for v in result.constraints)
+    return Statuses(items), Text(BOUNDS, "quiet") if has_bounds else None
 
 
 def _about_parts(result: Check, source: str) -> list[Section]:
@@ -54,7 +72,7 @@ def _about_parts(result: Check, source: str) -> list[Section]:
     over_time = about_parts([timeline.to_dict() for timeline in timelines])
     if result.rule["kind"] == "band":
         sides = [
-            section("side", f"To {name}, at {side.rule['threshold_text']}", _statuses(side.constraints))
+            section("side", f"To {name}, at {side.rule['threshold_text']}", *_statuses(side))
             for name, side in result.parts.items()
         ]
         flag, clear = result.parts.values()
@@ -68,7 +86,7 @@ def _about_parts(result: Check, source: str) -> list[Section]:
         [str(v.group), v.constraint, v.status, figure(v.metric, v.value), span(v.metric, v.to_dict())]
         for v in verdicts[:MOST_VERDICTS]
     ]
-    more = f"{len(verdicts) - len(rows):,} more are in the JSON." if len(verdicts) > len(rows) else None
+    more = BOUNDS + f" {len(verdicts) - len(rows):,} more are in the JSON." * (len(verdicts) > len(rows))
     grid = Grid((result.rule["key"].title(), "Held to", "Status", "Now", "Could be"), rows, more)
     return [
         section(result.status, heading, f"By {result.rule['key']}: {told}."),

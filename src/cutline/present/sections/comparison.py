@@ -31,7 +31,7 @@ def about_comparison(result: dict[str, Any]) -> list[Section]:
     ]
     if not (matched := result.get("matched")):
         return sections
-    points = tables.side_by_side(dict(zip(names, matched["points"], strict=True)))
+    points = tables.side_by_side(dict(zip(names, matched["points"], strict=True)), models[0])
     swaps = [
         [kind.title(), *(count(matched["swaps"][f"{kind}_only_{which}"]) for which in ("first", "second"))]
         for kind in ("positives", "negatives")

@@ -26,7 +26,13 @@ def about_data(summary: Summary) -> Section:
     size = f"{rows:,} {kind}, {positives:,} positive ({percent(positives / rows)})"
     volume = summary["volume"] and f"Alerts and money are for {count(summary['volume'])} cases a day."
     title = f"{summary['source']}: {size}" if summary["source"] else size
-    facts = reading.columns(summary), reading.left_out(summary), sampling.labels(summary), sampling.units(summary)
+    facts = (
+        reading.columns(summary),
+        reading.left_out(summary),
+        sampling.counts(summary),
+        sampling.labels(summary),
+        sampling.units(summary),
+    )
     return section("data", title, *facts, reading.base_rate(summary), volume)
 
 
@@ -56,7 +62,7 @@ def about_decision(summary: Summary) -> list[Section]:
     if summary["windows"]:
         sections.append(about_windows(summary))
     if "usual" in summary:
-        usual = tables.side_by_side(summary["usual"], volume=summary["volume"]), Text(NO_RULE_SUITS_ALL, "hint")
+        usual = tables.side_by_side(summary["usual"], summary), Text(NO_RULE_SUITS_ALL, "hint")
         sections.append(section("usual", "The usual thresholds", *usual))
     if "models" in summary:
         failed = (f'"{model["score"]}": {model["infeasible"]}' for model in summary["models"] if model["infeasible"])
@@ -94,7 +100,7 @@ def whole_score(summary: Summary) -> dict[str, str | None]:
 
 
 def _details(summary: Summary) -> Iterator[Section]:
-    reason = Text(summary["not_a_probability"] or "", "hint")
+    reason = Text(summary["not_a_probability"] or "", "quiet")
     yield section("details", "The score as a whole", Facts(facts(whole_score(summary))), reason)
     gains = [
         (percent(g["flag_rate"]), score(g["threshold"]), percent(g["gain"]), plain(g["lift"], 2))

@@ -13,6 +13,7 @@ from cutline.present.layouts.spreadsheet import as_csv
 from cutline.present.numbers import figure, p_value, plain, span
 from cutline.present.sections.decision import about_data
 from cutline.present.sentences.aims import aim
+from cutline.present.summary import brief_choice
 from cutline.results.point import Point
 from cutline.results.several import ACCURACY_METRICS, Comparisons, accuracy_rows, file_name
 
@@ -43,7 +44,7 @@ def _note(points: Mapping[str, Point], level: float) -> str:
     by_aim: dict[str, list[str]] = {}
     for name, point in points.items():
         if point.choice.searched:
-            by_aim.setdefault(aim(point.choice.to_dict()), []).append(f'"{name}"')
+            by_aim.setdefault(aim(brief_choice(point.choice, point.model.population.volume)), []).append(f'"{name}"')
     intervals = [point.model.interval("auc", level) for point in points.values()]
     intervals += [point.interval(name, level) for point in points.values() for name in ACCURACY_METRICS]
     notes = [
@@ -71,14 +72,14 @@ def about_pairs(result: Comparisons) -> Section:
     return section("pairs", None, Grid(head, rows), note)
 
 
-def is_markdown(path: PathLike) -> bool:
+def is_markdown_table(path: PathLike) -> bool:
     if (suffix := Path(path).suffix.lower()) not in (".csv", ".md"):
         raise InputError("bad_option", f"Cannot write this table as {Path(path).name}. End the name in .csv or .md.")
     return suffix == ".md"
 
 
 def write_accuracy(points: Mapping[str, Point], level: float, path: PathLike, *more: Section) -> None:
-    if is_markdown(path):
+    if is_markdown_table(path):
         text = as_markdown([*about_accuracy(points, level), *more])
     else:
         rows = accuracy_rows(points, level)

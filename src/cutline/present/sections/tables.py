@@ -9,11 +9,17 @@ from cutline.policy.costs import MONEY
 from cutline.present.blocks import Grid
 from cutline.present.numbers import AREA_TITLES, DASH, count, figure, span, title
 from cutline.present.scale import day_factor, scale_of
-from cutline.present.sentences.aims import headline_metrics
+from cutline.present.sentences.aims import headline_metrics, scale_words, word_for
 from cutline.present.summary import Summary
 
 MAIN_METRICS = ("precision", "recall", "specificity", "f1", "accuracy", "flag_rate")
-MOST_GROUPS = 12
+GROUPS_SHOWN = 12
+
+
+def row_title(name: str, summary: Summary) -> str:
+    """With the name that the charts use, if the user's is another."""
+    word = word_for(name, summary)
+    return title(word) + f" ({name})" * (word != name)
 
 
 def matrix(summary: Summary) -> Grid:
@@ -35,20 +41,23 @@ def metrics(summary: Summary, everything: bool = False) -> Grid:
     names = [name for name in dict.fromkeys([*names, *MONEY]) if name in point]
     rows, reasons = [], {}
     for name in names:
-        unit = (" a day" if summary["volume"] else " a case") * (name in ("cost", "savings"))
-        row = [title(name) + unit, figure(name, point[name]), span(name, intervals[name]) if name in intervals else ""]
+        row = [
+            row_title(name, summary) + scale_words(name, summary),
+            figure(name, point[name]),
+            span(name, intervals[name]) if name in intervals else "",
+        ]
         if validation:
             row.append(figure(name, validation["expected"][name]) if name in validation["expected"] else "")
         if test:
             row += [figure(name, test["point"][name]), span(name, test["intervals"][name]) if name in intervals else ""]
         rows.append(row)
         if name in intervals and math.isnan(point[name]):
-            reasons[title(name)] = find_metric(name).undefined
+            reasons[title(word_for(name, summary))] = find_metric(name).undefined
     head = ["", "Value", "95% interval", *["Expected on new data"] * bool(validation)]
     methods = ", ".join(
         dict.fromkeys(intervals[name]["method"] for name in names if not math.isnan(point[name]) and name in intervals)
     )
-    reasons = {"What has a dash": summary["blind"]} if summary["blind"] and reasons else reasons
+    reasons = {"A figure with a dash": summary["blind"]} if summary["blind"] and reasons else reasons
     note = " ".join(
         [*(f"{name} is undefined: {why}." for name, why in reasons.items()), f"Interval methods: {methods}."]
     )
@@ -64,29 +73,36 @@ def areas(summary: Summary) -> Grid:
     return Grid(("", "Value", "95% interval", "Method"), rows, note)
 
 
-def side_by_side(points: dict[str, dict[str, Any]], extra: Sequence[str] = (), volume: float | None = None) -> Grid:
+def side_by_side(points: dict[str, dict[str, Any]], summary: Summary, extra: Sequence[str] = ()) -> Grid:
     """Operating points as columns."""
     turned = any(point["operator"] == "<=" for point in points.values())
     rows = [["Threshold", *(f"{point['operator']} " * turned + point["threshold_text"] for point in points.values())]]
     rows += [
-        [cell.upper(), *(count(point[cell] * day_factor(volume, point)) for point in points.values())]
+        [cell.upper(), *(count(point[cell] * day_factor(summary["volume"], point)) for point in points.values())]
         for cell in ("tp", "fn", "fp", "tn")
     ]
     names = dict.fromkeys([*MAIN_METRICS, *extra])
-    rows += [[title(name), *(figure(name, point.get(name)) for point in points.values())] for name in names]
+    rows += [
+        [
+            title(word_for(name, summary)) + scale_words(name, summary),
+            *(figure(name, point.get(name)) for point in points.values()),
+        ]
+        for name in names
+    ]
     undefined = any(math.isnan(point["precision"]) for point in points.values())
-    return Grid(("", *points), rows, "Precision is undefined where nothing is flagged." if undefined else None)
+    notes = scale_of(summary), "Precision is undefined where nothing is flagged." * undefined
+    return Grid(("", *points), rows, " ".join(filter(None, notes)) or None)
 
 
 def models(summary: Summary) -> Grid:
     """The same choice for each model that can meet it."""
     points = {model["score"]: model["point"] | model for model in summary["models"] if model["point"]}
-    return side_by_side(points, [*headline_metrics(summary), *AREA_TITLES], summary["volume"])
+    return side_by_side(points, summary, [*headline_metrics(summary), *AREA_TITLES])
 
 
-def groups(summary: Summary, most: int | None = MOST_GROUPS) -> Grid:
+def groups(summary: Summary) -> Grid:
     found = summary["groups"]
-    worst, shown = found["worst_by"], found["groups"][:most]
+    worst, shown = found["worst_by"], found["groups"][:GROUPS_SHOWN]
     factor = day_factor(summary["volume"], summary["point"])
     others = [name for name in ("precision", "recall", "fpr") if name != worst]
     rows = [
@@ -99,12 +115,12 @@ def groups(summary: Summary, most: int | None = MOST_GROUPS) -> Grid:
         ]
         for group in shown
     ]
-    titles = ["FPR" if name == "fpr" else title(name) for name in (worst, *others)]
+    titles = ["FPR" if name == "fpr" else title(word_for(name, summary)) for name in (worst, *others)]
     head = [summary["columns"]["by"] or "Group", "TP", "FN", "FP", "TN", titles[0], "95% interval", *titles[1:]]
     notes = [f"Interval method: {shown[0]['intervals'][worst]['method']}."]
     dash = "A dash needs more labels." if summary["blind"] else "A dash is 0/0."
     notes += [dash] * any(DASH in row[1:] for row in rows)
     notes += filter(None, [scale_of(summary)])
     if more := found["total"] - len(shown):
-        notes.append(f"{more:,} more groups are not shown.")
+        notes.append(f"The other {more:,} are not shown.")
     return Grid(head, rows, " ".join(notes))

@@ -1,10 +1,11 @@
 """What a threshold was chosen for."""
 
+import math
 from typing import Any
 
-from cutline.engine.metrics import find_metric
+from cutline.engine.metrics import CELLS, find_metric
 from cutline.policy.constraints import Constraint, parse_constraints
-from cutline.present.numbers import in_a_sentence
+from cutline.present.numbers import figure, in_a_sentence
 from cutline.present.summary import Summary
 from cutline.wording import joined
 
@@ -15,28 +16,65 @@ def parsed_constraint(constraint: str) -> Constraint:
     return parse_constraints(constraint, is_typed=False)[0]
 
 
-def limit(constraint: str) -> str:
-    """ "precision >= 0.9" as "precision at least 90%"."""
+def word_for(name: str, summary: Summary) -> str:
+    """The name by which the user asked for a metric."""
+    return summary.get("words", {}).get(name, name)
+
+
+def called(name: str, summary: Summary) -> str:
+    return in_a_sentence(word_for(name, summary))
+
+
+def scale_words(name: str, summary: Summary) -> str:
+    """What a figure is for, where its name does not say. With a volume the matrix shows a day, and a count does not."""
+    if name in ("cost", "savings"):
+        return " a day" if summary["volume"] else " a case"
+    return " in the whole data" * bool(summary["volume"] and name in CELLS)
+
+
+def measured(name: str, value: float, summary: Summary) -> str:
+    return "undefined" if math.isnan(value) else figure(name, value) + scale_words(name, summary)
+
+
+def bound(constraint: str) -> str:
+    """ "precision >= 0.9" as "at least 90%"."""
     parsed = parsed_constraint(constraint)
     metric = parsed.metric
     is_share = (metric.proportion and metric.high == 1) or metric.name == "amount_caught"
     shown = f"{100 * parsed.value:.10g}%" if is_share else f"{parsed.value:,.15g}"
-    return f"{in_a_sentence(metric.name)} {_COMPARISONS[parsed.operator]} {shown}"
+    return f"{_COMPARISONS[parsed.operator]} {shown}"
 
 
-def aim(choice: dict[str, Any]) -> str:
+def limit(constraint: str, summary: Summary) -> str:
+    name = parsed_constraint(constraint).metric.name
+    return f"{called(name, summary)} {bound(constraint)}{scale_words(name, summary)}"
+
+
+def optimum(summary: Summary) -> str:
+    objective = summary["choice"]["objective"]
+    if objective == "function":
+        return "the highest value of a custom function"
+    return f"the {'highest' if find_metric(objective).higher_is_better else 'lowest'} {called(objective, summary)}"
+
+
+def conditions(summary: Summary) -> str:
+    choice = summary["choice"]
+    return joined(
+        [
+            limit(text, summary)
+            + " in every group" * (choice["every_group"] and not parsed_constraint(text).is_capacity)
+            for text in choice["constraints"]
+        ]
+    )
+
+
+def aim(summary: Summary) -> str:
     """What a search looked for, as "the highest recall with precision at least 90%"."""
-    objective = choice["objective"]
-    if objective in ("cost", "function"):
-        words = "the lowest cost" if objective == "cost" else "the highest value of a custom function"
-    else:
-        words = f"the {'highest' if find_metric(objective).higher_is_better else 'lowest'} {in_a_sentence(objective)}"
-    limits = [
-        limit(text) + " in every group" * (choice["every_group"] and not parsed_constraint(text).is_capacity)
-        for text in choice["constraints"]
-    ]
-    words += f" with {joined(limits)}" if limits else ""
-    return words + (f", proved with {100 * choice['guarantee']:g}% confidence" if choice["guarantee"] else "")
+    choice = summary["choice"]
+    if choice["guarantee"]:
+        confidence = f"{100 * choice['guarantee']:g}% confidence"
+        return f"{optimum(summary)} for which {conditions(summary)} can be proved with {confidence}"
+    return optimum(summary) + f" with {conditions(summary)}" * bool(choice["constraints"])
 
 
 def prices(cost: dict[str, Any]) -> str:

@@ -3,8 +3,10 @@
 import math
 
 from cutline.present.numbers import count, figure, percent
-from cutline.present.sentences.aims import aim, prices
+from cutline.present.sentences.aims import aim, measured, prices
 from cutline.present.summary import Summary
+
+TYPESET = {">=": "≥", "<=": "≤"}
 
 
 def rule(summary: Summary, typeset: bool = False) -> str:
@@ -14,7 +16,7 @@ def rule(summary: Summary, typeset: bool = False) -> str:
     )
     if math.isinf(point["threshold"]):
         return ("Flag everything" if point["flag_rate"] else "Flag nothing") + scope
-    operator = {">=": "≥", "<=": "≤"}[point["operator"]] if typeset else point["operator"]
+    operator = TYPESET[point["operator"]] if typeset else point["operator"]
     return f"Flag when {score_name(summary)} {operator} {point['threshold_text']}{scope and ','}{scope}"
 
 
@@ -28,14 +30,19 @@ def why(summary: Summary) -> str:
     choice = summary["choice"]
     if choice["objective"] is None:
         return "This threshold was set by hand, not found by a search."
-    return f"Of all possible thresholds, this one gives {aim(choice)}."
+    return f"Of all possible thresholds, this one gives {aim(summary)}."
+
+
+def _any_threshold(low: str, high: str, summary: Summary) -> str:
+    """A range leaves out one of its ends, which is a score with other counts."""
+    ends = {low: "at or above", high: "below"} if summary["lower_is_positive"] else {low: "above", high: "at or below"}
+    sides = [f"{side} {end}" for end, side in ends.items() if math.isfinite(float(end))]
+    return f"Any threshold {' and '.join(sides)}".strip()
 
 
 def equivalent(summary: Summary) -> str:
     low, high = summary["equivalent"]
-    ends = {low: "at or above", high: "below"} if summary["lower_is_positive"] else {low: "above", high: "at or below"}
-    sides = [f"{side} {end}" for end, side in ends.items() if math.isfinite(float(end))]
-    return " ".join(filter(None, ["Any threshold", " and ".join(sides), "gives the same counts."]))
+    return f"{_any_threshold(low, high, summary)} gives the same counts."
 
 
 def outcome(summary: Summary) -> str:
@@ -56,9 +63,9 @@ def outcome(summary: Summary) -> str:
 def money(summary: Summary) -> str | None:
     if (cost := summary["choice"]["cost"]) is None:
         return None
-    point, unit = summary["point"], "a day" if summary["volume"] else "a case"
+    point = summary["point"]
     saved = f"{figure('savings', abs(point['savings']))} {'less' if point['savings'] >= 0 else 'more'}"
-    words = f"If {prices(cost)}, the cost is {figure('cost', point['cost'])} {unit}: {saved} than flagging nothing."
+    words = f"If {prices(cost)}, the cost is {measured('cost', point['cost'], summary)}: {saved} than flagging nothing."
     by_amount = not isinstance(cost["fn"], int | float)
     return words + (f" It catches {percent(point['amount_caught'])} of the amount at stake." if by_amount else "")
 
@@ -67,4 +74,5 @@ def near_best(summary: Summary) -> str | None:
     if not (summary["choice"]["objective"] == "cost" and summary["near_best"]):
         return None
     lowest = "the lowest cost" + " that the constraints allow" * bool(summary["choice"]["constraints"])
-    return f"Every threshold between {' and '.join(summary['near_best']['ends'])} comes within 1% of {lowest}."
+    low, high = summary["near_best"]["ends"]
+    return f"{_any_threshold(low, high, summary)} comes within 1% of {lowest}."

@@ -3,25 +3,25 @@
 import math
 from typing import Any
 
-from cutline.engine.metrics import find_metric
+from cutline.engine.metrics import CELLS, find_metric
 from cutline.errors import Notice
 from cutline.policy.costs import MONEY
 from cutline.present.blocks import Status
 from cutline.present.numbers import digits_apart, figure, in_a_sentence, span
-from cutline.present.sentences.aims import limit, parsed_constraint
+from cutline.present.sentences.aims import limit, measured, parsed_constraint
 from cutline.present.summary import Summary
 from cutline.results.cautions import ABOUT_CONSTRAINTS
 
 
 def constraint_status(verdict: dict[str, Any], summary: Summary, where: str | None = None) -> str:
-    status, words = verdict["status"], limit(verdict["constraint"])
+    status, words = verdict["status"], limit(verdict["constraint"], summary)
     words += f", {where}" if where else ""
     value = f"It is {'undefined' if math.isnan(verdict['value']) else _beside_limit(verdict, 'value')}"
-    value += " here" if verdict["group"] is None else f' in the weakest group, "{verdict["group"]}"'
+    value += " here" if verdict["group"] is None else f' in "{verdict["group"]}", the group most in doubt'
     confidence = f"{100 * (summary.get('choice', {}).get('guarantee') or 0.95):g}%"
     doubt = "chance alone could put new data on the wrong side"
     if summary["units"] and not summary["units"]["can_prove"]:
-        doubt = "the units are too few or too unclear for a proof"
+        doubt = "the units allow no proof, as the warning explains"
     parsed = parsed_constraint(verdict["constraint"])
     end = "low" if parsed.is_floor else "high"
     bound = f", and the one-sided bound of the proof is {_beside_limit(verdict, end)} (intervals are two-sided)"
@@ -38,7 +38,8 @@ def statuses(summary: Summary) -> list[Status]:
     found = [Status(v["status"], constraint_status(v, summary)) for v in summary["constraints"]]
     if test := summary["test"]:
         for verdict in test["constraints"]:
-            text = constraint_status(verdict, test, "on the test rows alone")
+            scaled = " and scaled to their number" * (verdict["metric"] in CELLS)
+            text = constraint_status(verdict, test | {"words": summary["words"]}, f"on the test rows alone{scaled}")
             found.append(Status(verdict["status"], text))
     return found
 
@@ -48,13 +49,13 @@ def warnings(summary: Summary) -> list[Notice]:
     return [warning for warning in summary["warnings"] if warning.code not in ABOUT_CONSTRAINTS]
 
 
-def check_status(verdict: dict[str, Any]) -> str:
+def check_status(verdict: dict[str, Any], applied: dict[str, Any]) -> str:
     """One constraint's result on new data."""
     name, status, then = verdict["metric"], verdict["status"], verdict["recorded"]
     words = (
-        limit(verdict["constraint"])
+        limit(verdict["constraint"], applied)
         if then is None
-        else f"{in_a_sentence(name)} against the recorded {figure(name, then)}"
+        else f"{in_a_sentence(name)} against the recorded {measured(name, then, applied)}"
     )
     words = f"{words[0].upper()}{words[1:]}: {status}."
     if status == "unchecked":
@@ -64,7 +65,9 @@ def check_status(verdict: dict[str, Any]) -> str:
         return f"{words} It is undefined{group}, because {find_metric(name).undefined}."
     more = " More rows may settle it." if status == "inconclusive" else ""
     value = _beside_limit(verdict, "value") if then is None else figure(name, verdict["value"])
-    return f"{words} It is {value}{group}, and could be {span(name, verdict)}.{more}"
+    at = parsed_constraint(verdict["constraint"]).value if then is None else then
+    finer = max(digits_apart(name, verdict[end], at) for end in ("low", "high"))
+    return f"{words} It is {value}{group}, and could be {span(name, verdict, finer)}.{more}"
 
 
 def _beside_limit(verdict: dict[str, Any], field: str) -> str:

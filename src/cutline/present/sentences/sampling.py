@@ -6,13 +6,13 @@ from cutline.present.summary import Summary
 from cutline.wording import counted
 
 NOT_TRAINED = (
-    "They assume that the model was not trained or tuned on these rows, and that new cases will be like them. "
-    "cutline can check neither."
+    "They also assume that the model was not trained or tuned on these rows, and that new cases will be like them. "
+    "cutline cannot check any of this."
 )
 DAILY_AVERAGE = "A limit on alerts or on the flag rate is an average over days: a single day can exceed it."
 
 
-def _units(summary: Summary) -> str:
+def unit_count(summary: Summary) -> str:
     """Such as '300 units of "patient_id"'. The count is that of all groups."""
     count, column = summary["units"]["count"], summary["units"]["column"]
     words = "about " * (count > COUNTED) + counted(count, "unit") + (f' of "{column}"' if column else "")
@@ -22,7 +22,11 @@ def _units(summary: Summary) -> str:
 def units(summary: Summary) -> str | None:
     if not summary["units"]:
         return None
-    return f"The rows come from {_units(summary)}, and the intervals allow for a unit's rows being alike."
+    return f"The rows come from {unit_count(summary)}, and the intervals allow for a unit's rows being alike."
+
+
+def counts(summary: Summary) -> str | None:
+    return "A row with a count is taken as that many rows, in every figure." if summary["counted"] else None
 
 
 def labels(summary: Summary) -> str | None:
@@ -33,7 +37,9 @@ def labels(summary: Summary) -> str | None:
 
 def assumptions(summary: Summary) -> list[str | None]:
     if summary["units"]:
-        drawn = f"The rows come from {_units(summary)}. The figures assume that units are independent, while a unit's "
+        drawn = (
+            f"The rows come from {unit_count(summary)}. The figures assume that units are independent, while a unit's "
+        )
         drawn += "rows may be alike"
     else:
         drawn = "The figures assume that the rows are independent, with no two from the same patient or customer"
@@ -44,7 +50,7 @@ def assumptions(summary: Summary) -> list[str | None]:
     else:
         drawn += f", and that they were sampled at random{' within each class' * bool(summary['prevalence'])}."
     has_limit = any(verdict["metric"] in NEED_NO_LABELS for verdict in summary["constraints"])
-    return [labels(summary), f"{drawn} {NOT_TRAINED}", DAILY_AVERAGE if has_limit else None]
+    return [counts(summary), labels(summary), f"{drawn} {NOT_TRAINED}", DAILY_AVERAGE if has_limit else None]
 
 
 def methods(summary: Summary) -> list[str]:
@@ -59,7 +65,10 @@ def methods(summary: Summary) -> list[str]:
     if summary["units"]:
         bundled = f", dealt into {BUNDLES:,} random groups" * (summary["units"]["count"] > BUNDLES)
         parts.append(
-            f"They came from {_units(summary)}{bundled}. Every interval and test was taken at the effective sample "
-            "size from the variance between units, with Student's t and an allowance for one unseen unit."
+            f"The observations came from {unit_count(summary)}{bundled}. Every interval and test was taken at the "
+            "effective sample size from the variance between units, with Student's t and an allowance for one unseen "
+            "unit."
         )
+    if summary["prevalence"]:
+        parts.append(f"Negatives were reweighted to a prevalence of {100 * summary['prevalence']:g}%.")
     return parts

@@ -25,6 +25,8 @@ from cutline.inference.resampling.luck import Luck
 from cutline.inference.sample import Sample
 from cutline.inference.sampling import tables
 from cutline.policy.choice import Choice
+from cutline.policy.constraints import parse_constraints
+from cutline.policy.costs import MONEY
 from cutline.policy.rules import BandRule
 from cutline.results.model import Model
 from cutline.results.point import Point
@@ -65,7 +67,7 @@ class BandChoice:
 
     def terms(self, name: str) -> list[str | Number]:
         side: Choice = getattr(self, name)
-        return [*([] if side.threshold is None else [side.threshold]), *map(str, side.where)]
+        return [*([] if side.threshold is None else [side.threshold]), *(each.as_typed for each in side.where)]
 
 
 def _side(name: str, terms: Terms | None) -> Choice:
@@ -77,6 +79,8 @@ def _side(name: str, terms: Terms | None) -> Choice:
             "A band needs `flag` and `clear`, each with constraints, such as 'npv >= 0.99', or with one threshold."
         )
         raise InputError("option_needed", message)
+    if priced := [each for each in parse_constraints(where) if each.metric.name in MONEY]:
+        raise InputError("bad_constraint", f"A band takes no costs. In place of {priced[0]}, limit a rate.")
     return Choice(cuts[0], None, where) if cuts else Choice(None, SIDES[name], where)
 
 

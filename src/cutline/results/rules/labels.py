@@ -34,7 +34,9 @@ TILE_ROWS = 512
 def open_labels(labels: Any, scores: Any, request: Request) -> dict[Any, Model]:
     """From two matrices or, with data, two lists of names. `request` holds what all labels share."""
     if request.rivals or request.turn or request.predicted or (request.by is not None and request.group is None):
-        raise InputError("conflicting_options", "Several labels cannot be used with `by`, `rivals` or `predicted`.")
+        raise InputError(
+            "conflicting_options", "Several labels cannot be used with `by`, `predicted` or other models' scores."
+        )
     if request.data is not None:
         return _from_table(labels, scores, opened(replace(request, predicted=False)))
     if _are_named(labels) and _are_named(scores) and set(labels.columns) == set(scores.columns):
