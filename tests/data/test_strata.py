@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 
 import cutline
-from cutline.data.strata import depends_on_score, stratify
+from cutline.data.strata import depends_on_score
 
 RANDOM = np.random.default_rng(0)
 LABELS = RANDOM.random(20_000) < 0.02
@@ -35,17 +35,31 @@ def test_labels_that_follow_the_score_are(has_label, drop_missing):
     assert refusal.value.suggestion == {"partly_labelled": True}
 
 
+def stratified(scores, has_label, counts=None):
+    labels = np.where(has_label, np.arange(len(scores)) % 2, np.nan)
+    store = cutline.evaluate(labels, scores, counts=counts, partly_labelled=True)._model.store
+    return store.rows.weights, store.origin.blind
+
+
 def test_strata_part_where_the_share_jumps_and_weights_add_up():
-    weights, blind = stratify(SCORES, AUDITED, None)
-    assert blind is None and (weights[ALERTS] == 1).all() and not weights[~AUDITED].any()
-    assert weights.sum() == pytest.approx(20_000) and np.median(weights[AUDITED & ~ALERTS]) == pytest.approx(10, abs=1)
+    weights, blind = stratified(SCORES, AUDITED)
+    assert blind is None and (weights[ALERTS[AUDITED]] == 1).all() and weights.sum() == pytest.approx(20_000)
+    assert np.median(weights[~ALERTS[AUDITED]]) == pytest.approx(10, abs=1)
 
 
 def test_counts_are_as_repeated_rows():
     scores = SCORES.round(1)
     pairs, counts = np.unique(np.c_[scores, AUDITED], axis=0, return_counts=True)
-    grouped, repeated = stratify(pairs[:, 0], pairs[:, 1] == 1, counts), stratify(scores, AUDITED, None)
-    assert np.sort(grouped.weights.repeat(counts)) == pytest.approx(np.sort(repeated.weights))
+    grouped, repeated = stratified(pairs[:, 0], pairs[:, 1] == 1, counts)[0], stratified(scores, AUDITED)[0]
+    assert np.sort(grouped.repeat(counts[pairs[:, 1] == 1])) == pytest.approx(np.sort(repeated))
+
+
+def test_repeats_that_are_labelled_together_leave_no_stretch_unlabelled():
+    counts = np.ceil(np.random.default_rng(2).lognormal(2, 1.5, 20_000)).astype(int)
+    weights, blind = stratified(SCORES, AUDITED, counts)
+    assert blind is None and weights @ counts[AUDITED] == pytest.approx(counts.sum())
+    assert not depends_on_score(SCORES, GROUPS == 1, counts) and depends_on_score(SCORES, AUDITED, counts)
+    assert stratified(SCORES, AUDITED & (SCORES > -1), counts)[1].high == pytest.approx(-1, abs=0.03)
 
 
 def test_estimates_are_for_all_rows_and_flags_are_counted():

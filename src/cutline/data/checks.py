@@ -128,7 +128,7 @@ def plain_positives(label: Any, score: Any) -> NDArray[np.bool_] | None:
 
 def sift(columns: Loaded, schema: Schema) -> Sifted:
     """Find the positives, and leave out the rows that the options leave out."""
-    rule, label_column = rule_of(schema), columns.categories.get("label")
+    rule, label_column = rule_of(schema), None if schema.label is False else columns.categories.get("label")
     total = len(columns.scores[0][1].values)
     findings = Findings(total, total)
     suspects: list[tuple[str, str | None, str, Mask]] = []
@@ -324,6 +324,7 @@ def conclude(findings: Findings, schema: Schema, origin: Origin) -> None:
     if schema.time is not None:
         origin.period, origin.awaited = settle_period(findings.periods, schema.name_of("time")), findings.awaited
     origin.units = units = settle_units(findings.censuses, schema)
+    origin.repeats = max((census.repeats for census in findings.censuses.values()), default=1.0)
     if units and units.doubt:
         origin.warnings += (Notice("unclear_unit", units.doubt, column=units.column),)
     elif units and units.was_found:

@@ -41,6 +41,7 @@ class Origin:
     labelled: bool = True
     predicted_classes: tuple[str | None, str | None] | None = None  # positive, negative: as `predicted` spells them
     units: Units | None = None
+    repeats: float = 1.0  # the rows that share an id with a random one
     blind: Blind | None = None  # with `partly_labelled`
     period: Period | None = None  # with `time`
     awaited: int = 0  # rows that a check over time set aside, as their labels have not arrived
@@ -116,9 +117,10 @@ class Rows:
 
     def amounts(self, columns: Mapping[str, Any]) -> dict[str, NDArray[np.float64]]:
         """The column of each measure. A measure prices one class, so the other's rows need no value."""
+        negative = ~self.is_positive if self.has_label is None else self.has_label & ~self.is_positive
         return {
-            measure: self.others.numbers(column, np.flatnonzero(self.is_positive != measure.startswith(OF_NEGATIVES)))
-            for measure, column in columns.items()
+            m: self.others.numbers(column, np.flatnonzero(negative if m.startswith(OF_NEGATIVES) else self.is_positive))
+            for m, column in columns.items()
         }
 
     def take(self, positions: NDArray[Any] | range) -> Rows:

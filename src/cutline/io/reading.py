@@ -1,6 +1,7 @@
 """From a request to checked rows."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from operator import attrgetter, is_
 from typing import Any
@@ -14,7 +15,6 @@ from cutline.data.groups import as_groups, group_key, name_groups, number_groups
 from cutline.data.numbers import Numbers, as_numbers
 from cutline.data.rows import Origin, Rows
 from cutline.data.schema import CATEGORICAL_ROLES, ROLES, SCHEMA_OPTIONS, Request, Schema
-from cutline.data.strata import stratify
 from cutline.data.time.periods import Times
 from cutline.data.units import Ids, as_ids, unit_candidates
 from cutline.data.vectors import shared_index
@@ -67,7 +67,7 @@ def read_models(request: Request) -> list[Rows]:
     )
     whole = sifted
     if schema.partly_labelled and origin.labelled and sifted.kept is not None:
-        whole = sift(loaded._replace(categories={k: v for k, v in loaded.categories.items() if k != "label"}), schema)
+        whole = sift(loaded, replace(schema, label=False))
     names, origin.spellings, warnings = name_groups(whole.keys["by"].values) if "by" in whole.keys else ((), {}, ())
     origin.warnings += warnings
     rows = _numbered(sifted, origin, others, names)
@@ -75,7 +75,8 @@ def read_models(request: Request) -> list[Rows]:
         conclude(whole.findings, schema, unlabelled := describe(table, schema))
         origin.dropped_missing = unlabelled.dropped_missing
         if whole.findings.kept > sifted.findings.kept:
-            _stand_for(rows, _numbered(whole, unlabelled, replace(others, kept=whole.kept), names), whole)
+            require_labelled(names, sifted.keys["by"].values if names else ())
+            rows.scored = _numbered(whole, unlabelled, replace(others, kept=whole.kept), names)
     models = [
         replace(rows, scores=scores, origin=replace(origin, schema=origin.schema.for_model(model)))
         for model, scores in enumerate(sifted.scores)
@@ -106,20 +107,11 @@ def _numbered(sifted: Sifted, origin: Origin, others: Others, group_names: tuple
     return rows
 
 
-def _stand_for(labelled: Rows, scored: Rows, sifted: Sifted) -> None:
-    """Weight the labelled rows so that they stand for all."""
-    assert labelled.kept is not None
-    if (
-        labelled.groups is not None
-        and not (sizes := np.bincount(labelled.groups, minlength=len(labelled.group_names))).all()
-    ):
-        name = quote(labelled.group_names[sizes.argmin()])
-        raise InputError("no_labels", f"No row of the group {name} has a label. Label some, or leave out `by`.")
-    has_label = keep(labelled.kept, scored.kept)
-    repeats = max((census.repeats for census in sifted.findings.censuses.values()), default=1.0)
-    weights, labelled.origin.blind = stratify(scored.scores, has_label, scored.counts, repeats)
-    labelled.weights = weights[has_label] * (1 if labelled.weights is None else labelled.weights)
-    labelled.scored = scored
+def require_labelled(groups: tuple[Any, ...], labelled: Iterable[Any]) -> None:
+    """With `partly_labelled`, every group of all rows must be among those of the labelled ones."""
+    known = set(map(group_key, labelled))
+    for name in (name for name in groups if group_key(name) not in known):
+        raise InputError("no_labels", f"No row of the group {quote(name)} has a label. Label some, or leave out `by`.")
 
 
 def as_rows(sifted: Sifted, origin: Origin, others: Others, group_names: tuple[Any, ...]) -> Rows:

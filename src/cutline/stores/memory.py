@@ -27,6 +27,7 @@ FEW_WITNESSES = 1 << 10  # for one of many labels
 class MemoryStore:
     """Blocks as slices of two sorted arrays, worked on by threads."""
 
+    scored: MemoryStore | None = None
     _within: tuple[Rows, int] | None = None  # for one group: the whole's `everyone`, and its number there
 
     def __init__(self, rows: Rows, axis: Axis, amounts: Mapping[str, Array] | None = None, owned: bool = False):
@@ -36,7 +37,6 @@ class MemoryStore:
         self.whole = sort_rows(rows, axis, measure_columns(rows, self.amounts))
         self._rows, self._blocks = rows, self.whole.split()
         self.size = len(self._blocks)
-        self.scored: MemoryStore | None = None if rows.scored is None else MemoryStore(rows.scored, axis, owned=owned)
         # Groups and units were copied, so they need every borrowed row to stay in its place.
         self._step = (
             1
@@ -102,7 +102,9 @@ class MemoryStore:
         if amounts.keys() <= self.amounts.keys():
             return self
         rows = self.rows
-        return MemoryStore(rows, self.axis, rows.amounts(amounts), self._witnesses is None)
+        priced = MemoryStore(rows, self.axis, rows.amounts(amounts), self._witnesses is None)
+        priced.scored, priced._within = self.scored, self._within
+        return priced
 
     def subset(self, group: int) -> MemoryStore:
         rows, starts = self._by_group

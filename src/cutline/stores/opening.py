@@ -4,9 +4,12 @@ from dataclasses import replace
 from importlib.util import find_spec
 from math import inf
 
+from cutline.data.rows import Rows
 from cutline.data.schema import Request
+from cutline.data.strata import stratify
 from cutline.data.vectors import is_a
 from cutline.engine.axis import Axis
+from cutline.engine.ranking import Ranking
 from cutline.errors import InputError
 from cutline.io.memory import gigabytes, limited_to
 from cutline.io.opening import open_table
@@ -47,15 +50,24 @@ def open_stores(request: Request, owned: bool = False) -> list[Store]:
     """A store for the score, and then one for each rival. Nothing else can change arrays that are `owned`."""
     request = opened(request)
     if request.data is None or (reason := _reason_for_dask(request)) is None:
-        return [
-            MemoryStore(rows, Axis(rows.scores.dtype, rows.origin.schema.lower_is_positive), None, owned)
-            for rows in read_models(request)
-        ]
+        return [_in_memory(rows, owned) for rows in read_models(request)]
     if find_spec("distributed") is None:
         raise InputError("extra_needed", f"{reason} needs the dask extra: pip install 'cutline[dask]'.", extra="dask")
     from cutline.stores.dask.store import start_stores
 
     return list(start_stores(request))
+
+
+def _in_memory(rows: Rows, owned: bool) -> MemoryStore:
+    axis = Axis(rows.scores.dtype, rows.origin.schema.lower_is_positive)
+    if rows.scored is None:
+        return MemoryStore(rows, axis, None, owned)
+    scored = MemoryStore(rows.scored, axis, None, owned)
+    strata = stratify(Ranking(scored), rows.scores, rows.counts, scored.origin.repeats)
+    rows.weights, rows.origin.blind = strata.weigh(rows.scores, rows.weights), strata.blind
+    store = MemoryStore(rows, axis, None, owned)
+    store.scored = scored
+    return store
 
 
 def fits_in_memory(request: Request) -> bool:

@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 
 from cutline.stores.dask import pieces, shuffle
+from cutline.stores.dask.feed import Feed
 
 
 @pytest.fixture(autouse=True)
@@ -14,6 +15,14 @@ def small_pieces(monkeypatch):
     monkeypatch.setattr(pieces, "PIECE_ROWS", 5000)
     monkeypatch.setattr(pieces, "PIECE_BYTES", 300_000)
     monkeypatch.setattr(shuffle, "RANGE_ROWS", 12 * shuffle.SAMPLE_STEP)
+
+
+@pytest.fixture
+def readings(monkeypatch):
+    """It grows by one each time that the data is read."""
+    made, read = [], Feed.map
+    monkeypatch.setattr(Feed, "map", lambda *arguments: made.append(1) or read(*arguments))
+    return made
 
 
 @pytest.fixture(scope="package")

@@ -10,7 +10,6 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import cutline
-from cutline.stores.dask.feed import Feed
 from cutline.stores.dask.store import DaskStore
 
 SCORE = pl.col("score")
@@ -214,11 +213,9 @@ def test_a_key_that_first_appears_late_in_one_of_several_files(tmp_path, frame):
     assert_same(*map(figures, both(tmp_path, {"memory_limit": "2GB"}, drop_missing=True)))
 
 
-@pytest.mark.parametrize(("objective", "most"), [("f1", 3), (cutline.Cost(fp=0.1, fn="amount"), 5)])
-def test_all_groups_are_served_by_one_more_reading(tmp_path, frame, monkeypatch, objective, most):
+@pytest.mark.parametrize(("objective", "times"), [("f1", 1), (cutline.Cost(fp=0.1, fn="amount"), 2)])
+def test_one_reading_serves_all_groups(tmp_path, frame, readings, objective, times):
     frame.head(5000).with_columns(TIED, zone=pl.int_range(pl.len()) % 8).write_parquet(path := tmp_path / "a.parquet")
-    readings, in_turn = [], Feed.map_in_turn
-    monkeypatch.setattr(Feed, "map_in_turn", lambda *arguments: readings.append(1) or in_turn(*arguments))
 
     def choose(ev):
         point = ev.best(objective, where="recall >= 0.05", every_group=True)
@@ -226,4 +223,30 @@ def test_all_groups_are_served_by_one_more_reading(tmp_path, frame, monkeypatch,
         return [point.to_dict(), [verdict.status for verdict in point.constraints], own]
 
     assert_same(*map(choose, both(path, {"memory_limit": "2GB"}, by="zone", weights="w")))
-    assert len(readings) <= most
+    assert len(readings) == times
+
+
+@pytest.mark.parametrize(("audited", "options"), [(0.1, {"counts": "n"}), (0, {"lower_is_positive": True})])
+def test_partly_labelled_rows_are_weighted_as_in_memory(tmp_path, frame, request, readings, audited, options):
+    scale = {"memory_limit": "2GB"} if audited else {"scheduler": request.getfixturevalue("cluster").scheduler_address}
+    has_label = (SCORE > 0.8) | (pl.col("w") < audited)
+    sign = -1 if "lower_is_positive" in options else 1
+    frame[:9000].sort("score").with_columns(pl.when(has_label).then("label"), SCORE * sign).write_parquet(
+        path := tmp_path / "a"
+    )
+
+    def everything(ev):
+        point = ev.at(0.85 * sign, where="precision >= 0.5")
+        own = [group.at(0.5).to_dict() for group in ev.groups.values()]
+        return [ev.to_dict(), point.to_dict(), point.interval("precision").low, own]
+
+    large, small = both(path, scale, partly_labelled=True, by="zone" if audited else None, **options)
+    assert_same(everything(large), everything(small))
+    assert len(readings) == 1 and large.origin.blind == small.origin.blind and bool(small.origin.blind) != bool(audited)
+
+
+def test_a_check_on_reviewed_alerts_works_from_disk(tmp_path, frame):
+    point = cutline.evaluate("label", "score", data=frame).at(0.8, where="precision >= 0.75")
+    frame.with_columns(pl.when(SCORE >= 0.8).then("label")).write_parquet(path := tmp_path / "a.parquet")
+    result = cutline.check(point, path, drop_missing=True, memory_limit="2GB")
+    assert (result.status, result.new["precision"]) == ("holds", pytest.approx(point.precision))

@@ -37,10 +37,21 @@ def test_a_group_of_a_dask_frame(log):
     assert figures(far)[:, :6] == pytest.approx(figures(near)[:, :6], nan_ok=True)
 
 
-def test_one_more_reading_serves_every_tally(log, tmp_path):
-    log.write_csv(path := tmp_path / "log.csv")
-    options = {"time": "at", "drop_missing": True, "volume": 1000, "memory_limit": "2GB"}
-    point = cutline.evaluate("late", "score", data=path, **options).at(0.6, where="alerts_per_day <= 400")
-    assert len(point.over_time(every="week")) == 4
-    path.unlink()
-    assert sum(window.rows for window in point.over_time(every="day")) == len(log)
+def test_the_data_is_read_once(log, tmp_path, readings):
+    (log := log[::4]).write_csv(path := tmp_path / "log.csv")
+    options = {"time": "at", "by": "zone", "unit": "person", "volume": 1000}
+    ev = cutline.evaluate("late", "score", data=path, drop_missing=True, memory_limit="2GB", **options)
+    point = ev.at(0.6, where="alerts_per_day <= 400")
+    point.report(tmp_path / "report.html")
+    assert sum(window.rows for window in point.over_time("at", "day")) == len(log) and len(readings) == 1
+    each = cutline.evaluate("label", "score", data=log, **options).best_each("f1")
+    assert cutline.check(each, path, label="late", memory_limit="2GB").windows[-1].is_late and len(readings) == 2
+
+
+def test_windows_of_partly_labelled_rows(log, tmp_path):
+    log[::4].with_columns(pl.when((pl.col("score") > 0.6) | (pl.col("w") < 0.3)).then("label")).write_csv(
+        tmp_path / "a.csv"
+    )
+    options = {"data": tmp_path / "a.csv", "partly_labelled": True, "time": "at", "every": "week"}
+    near, far = (cutline.evaluate("label", "score", **options, memory_limit=limit) for limit in (None, "2GB"))
+    assert figures(far.at(0.6).over_time()) == pytest.approx(figures(near.at(0.6).over_time()))

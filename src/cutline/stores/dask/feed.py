@@ -1,12 +1,12 @@
 """Files or a Dask frame, as pieces that tasks read."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import Any
 
 from dask.delayed import delayed
 
-from cutline.data.schema import ROLES, Request
+from cutline.data.schema import ROLES, Request, Schema
 from cutline.data.units import unit_candidates
 from cutline.errors import InputError
 from cutline.io.elements import holder
@@ -14,7 +14,6 @@ from cutline.io.engines.streamed import Streamed
 from cutline.io.table import SAMPLE_ROWS, Head, Table
 from cutline.io.tables.frames import Arrays
 from cutline.stores.dask.pieces import Piece, cut_into_pieces
-from cutline.stores.dask.reading import Orders
 from cutline.stores.dask.spooling import Spool
 from cutline.stores.dask.workers import Workers, call, explained
 
@@ -59,28 +58,15 @@ class Feed:
         scratch = self.workers.scratch_path if self.workers.is_embedded else None
         return cut_into_pieces(self.table, scratch, has_keys=self._has_keys)
 
-    def _needed(self, orders: Orders) -> list[str]:
-        names = [*(name for _, name in orders.schema.columns()), *orders.amounts.values()]
-        names += [*orders.suspects.predictions, *orders.suspects.others] if orders.suspects else []
-        names += unit_candidates(self.table.columns, orders.schema)
-        return [holder(self.table, name)[0] for name in names]
-
-    def map(self, function: Callable[[int, Any], Any], orders: Orders) -> list[Any]:
-        """Futures of `function(number, piece)`. A piece is read again each time, so that none has to be kept."""
-        return [future for batch in self.map_in_turn(function, orders, None) for future in batch]
-
-    def map_in_turn(self, function: Callable[[int, Any], Any], orders: Orders, size: int | None) -> Iterator[list[Any]]:
-        """The same in batches, each of which starts only when it is asked for."""
+    def map(self, function: Callable[[int, Any], Any], schema: Schema, more: Sequence[str]) -> list[Any]:
+        """Futures of `function(number, piece)`: one reading of the schema's columns, and of `more`."""
+        names = [*(name for _, name in schema.columns()), *more, *unit_candidates(self.table.columns, schema)]
+        needed = [holder(self.table, name)[0] for name in names]
         if not isinstance(self.table, DaskHead):
-            pieces = self._spool.pieces(self._needed(orders)) if self._spool else self._pieces
-            tasks = [partial(function, *numbered) for numbered in enumerate(pieces)]
-            for start in range(0, len(tasks), size := size or len(tasks) or 1):
-                yield self.workers.submit(call, tasks[start : start + size])
-            return
-        frame, needed = self.table.frame, self._needed(orders)
+            pieces = self._spool.pieces(needed) if self._spool else self._pieces
+            return self.workers.submit(call, [partial(function, *numbered) for numbered in enumerate(pieces)])
+        frame = self.table.frame
         columns = [own for own, name in zip(frame.columns, self.table.columns, strict=True) if name in needed]
         parts = [delayed(partial(call, function, n))(part) for n, part in enumerate(frame[columns].to_delayed())]
-        for start in range(0, len(parts), size := size or len(parts)):
-            with explained():
-                futures = self.workers.client.compute(parts[start : start + size])
-            yield futures
+        with explained():
+            return list(self.workers.client.compute(parts))

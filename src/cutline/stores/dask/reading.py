@@ -1,64 +1,30 @@
-"""What a worker does with one piece of the data: the checks of `cutline.data`, then the engine's sort."""
+"""The first reading of the data: on each piece, the checks of `cutline.data`, and then the engine's sort."""
 
-import pickle
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from cutline.data.checks import Findings, sift
+from cutline.data.checks import Findings, Loaded, Sifted, combine, sift
+from cutline.data.context import position_place
 from cutline.data.rows import Origin, Rows
 from cutline.data.schema import Schema
-from cutline.data.time.periods import Period
-from cutline.data.units import Census
 from cutline.engine.axis import Array, Axis
 from cutline.engine.sorting import measure_columns, sort_rows
 from cutline.io.finding.confidences import Spreads, Suspects, tally
 from cutline.io.others import Others
-from cutline.io.reading import among_unlabelled, as_rows, load_columns
+from cutline.io.reading import as_rows, load_columns
+from cutline.io.table import Table
 from cutline.io.tables.frames import Arrays
+from cutline.progress import track
+from cutline.stores.dask.feed import Feed
 from cutline.stores.dask.pieces import Piece
 from cutline.stores.dask.shuffle import collapse_ties, sample_keys
-from cutline.stores.dask.spill import Held, Local, Spilled, SpillFile, hold
-
-ROWS_AT_ONCE = 1 << 18
-
-
-@dataclass(frozen=True, slots=True)
-class Orders:
-    """How to read every piece. The score type and the groups are known only once all have been read."""
-
-    schema: Schema
-    score_type: np.dtype[Any] | None = None
-    groups: tuple[Any, ...] | Local = ()  # their names, of which no task of this process needs a copy
-    group: int | None = None  # keep only this group's rows
-    amounts: Mapping[str, str] = field(default_factory=dict)
-    suspects: Suspects | None = None  # on the first reading only
-    units: tuple[str | None, Census] | None = None  # their column
-    period: Period | None = None
-    everyone: bool = False  # keep the rows that lack only a label
-
-    @property
-    def group_names(self) -> tuple[Any, ...]:
-        return self.groups.value if isinstance(self.groups, Local) else self.groups
-
-
-class Digest(NamedTuple):
-    """All that the client learns about a piece."""
-
-    findings: Findings
-    score_type: np.dtype[Any]
-    keys: Array  # evenly spaced
-    spreads: Spreads
-
-
-class Run(NamedTuple):
-    """A piece, sorted."""
-
-    held: Held
-    digest: Digest
-    group_values: Any  # pickled and held like the block, because every piece may list a million
+from cutline.stores.dask.spill import Held, SpillFile, hold, loaded
 
 
 class Partition(Arrays):
@@ -72,49 +38,101 @@ class Partition(Arrays):
         return f"position {position:,} of partition {self.number}"
 
 
-def read_piece(orders: Orders, number: int, piece: Any) -> tuple[Rows, Findings, list[Any], Spreads]:
-    schema = orders.schema
+def open_piece(schema: Schema, number: int, piece: Any) -> tuple[Table, Loaded]:
     table = piece.open() if isinstance(piece, Piece) else Partition(piece, number, schema.markers)
-    sifted = labelled = sift(load_columns(table, schema), schema)
-    if orders.everyone and labelled.with_unlabelled:
-        sifted = labelled.with_unlabelled()._replace(findings=labelled.findings)
-    others = Others(table, sifted.findings.total, sifted.kept, schema.markers)
-    rows = as_rows(sifted, Origin(schema, period=orders.period), others, orders.group_names)
-    if sifted is not labelled:
-        rows = among_unlabelled(rows, sifted, labelled)
-    if orders.units is not None:
-        rows.units = orders.units[1].codes(sifted.ids[orders.units[0]])
-    if orders.score_type is not None:
-        rows.scores = rows.scores.astype(orders.score_type, copy=False)
-    if orders.group is not None:
-        rows = replace(rows, groups=None, group_names=()).take(np.flatnonzero(rows.groups == orders.group))
-    group_values = [] if "by" not in sifted.keys or orders.group_names else sifted.keys["by"].values
-    return rows, sifted.findings, group_values, tally(table, orders.suspects, sifted) if orders.suspects else {}
+    return table, load_columns(table, schema)
 
 
-def sort_piece(orders: Orders, file: SpillFile | None, number: int, piece: Any) -> Run:
-    return sort_run(orders, file, *read_piece(orders, number, piece))
+class Run(NamedTuple):
+    """A piece, sorted."""
+
+    held: Held
+    keys: Array  # evenly spaced
 
 
-def sort_run(
-    orders: Orders, file: SpillFile | None, rows: Rows, findings: Findings, group_values: list[Any], spreads: Spreads
-) -> Run:
-    amounts = rows.amounts(orders.amounts)
-    axis = Axis(rows.scores.dtype, orders.schema.lower_is_positive)
-    block = collapse_ties(sort_rows(rows, axis, measure_columns(rows, amounts)))
-    pickled = np.frombuffer(pickle.dumps(group_values), np.uint8)
-    digest = Digest(findings, axis.score_type, sample_keys(block), spreads)
-    return Run(hold(block, file), digest, pickled if file is None else file.put(pickled))
+def sort_run(schema: Schema, amounts: Mapping[str, str], file: SpillFile | None, rows: Rows) -> Run:
+    axis = Axis(rows.scores.dtype, schema.lower_is_positive)
+    block = collapse_ties(sort_rows(rows, axis, measure_columns(rows, rows.amounts(amounts))))
+    return Run(hold(block, file), sample_keys(block))
 
 
-def group_values_of(run: Run) -> list[Any]:
-    return pickle.loads(run.group_values.load() if isinstance(run.group_values, Spilled) else run.group_values)
+class Digest(NamedTuple):
+    """All that the client learns about a piece."""
+
+    findings: Findings
+    score_type: np.dtype[Any]
+    spreads: Spreads
 
 
-def map_piece(orders: Orders, function: Callable[[Rows], Any], number: int, piece: Any) -> list[Any]:
-    return in_parts(function, read_piece(orders, number, piece)[0])
+class Surveyed(NamedTuple):
+    digest: Digest
+    content: Any  # its `Run`, or its columns as they were loaded
+    group_values: Any  # held like those, because every piece may list a million
 
 
-def in_parts(function: Callable[[Rows], Any], rows: Rows) -> list[Any]:
-    every, step = range(len(rows.scores)), max(ROWS_AT_ONCE, 16 * len(rows.group_names))
-    return [function(rows.take(every[start : start + step])) for start in every[::step]]
+class Survey:
+    """What the checks found in every piece. Each is then sorted at once or, if it will be needed again, `kept`."""
+
+    def __init__(
+        self, feed: Feed, schema: Schema, kept: bool, suspects: Suspects | None = None, earlier: Survey | None = None
+    ) -> None:
+        self._feed, self.schema, self.kept, workers = feed, schema, kept, feed.workers
+        self.file: SpillFile | None = earlier.file if earlier else workers.spill_file()
+        if earlier:
+            self.pieces: list[Any] = workers.submit(partial(_check_again, schema, self.file), earlier.pieces)
+        else:
+            more = [*suspects.predictions, *suspects.others] if suspects else []
+            self.pieces = feed.map(partial(_read, schema, kept, suspects, self.file), schema, more)
+        self.digests: list[Digest] = workers.gather(workers.submit(attrgetter("digest"), self.pieces), "Reading")
+        self.findings = combine(digest.findings for digest in self.digests)
+
+    def again(self, schema: Schema) -> Survey:
+        """The same columns under other options. Only the source can say where a bad row is."""
+        if self.kept and not (survey := Survey(self._feed, schema, True, earlier=self)).findings.faults:
+            return survey
+        return Survey(self._feed, schema, True)
+
+    def contents(self) -> list[Any]:
+        return self._feed.workers.submit(attrgetter("content"), self.pieces)
+
+    def group_values(self) -> Iterator[Any]:
+        workers, pieces = self._feed.workers, self.pieces if self.schema.name_of("by") else []
+        for piece in track(pieces, "Grouping", len(pieces)):
+            yield from workers.gather(workers.submit(_group_values, [piece]), "Grouping")[0]
+
+    def labelled(self) -> tuple[Array, Array | None]:
+        """The scores and any counts of the rows that have a label."""
+        workers = self._feed.workers
+        parts = workers.gather(workers.submit(partial(_labelled, self.schema), self.pieces), "Reading")
+        scores, counts = zip(*(part for part in parts if len(part[0])), strict=True)
+        return np.concatenate(scores), None if counts[0] is None else np.concatenate(counts)
+
+
+def _read(
+    schema: Schema, kept: bool, suspects: Suspects | None, file: SpillFile | None, number: int, piece: Any
+) -> Surveyed:
+    table, columns = open_piece(schema, number, piece)
+    sifted = sift(columns, schema)
+    if kept:
+        content: Any = hold(columns._replace(place=position_place), file)
+    else:
+        content = sort_run(schema, {}, file, as_rows(sifted, Origin(schema), Others(None, 0, None), ()))
+    return _surveyed(sifted, tally(table, suspects, sifted) if suspects else {}, content, file)
+
+
+def _check_again(schema: Schema, file: SpillFile | None, piece: Surveyed) -> Surveyed:
+    return _surveyed(sift(loaded(piece.content), schema), {}, piece.content, file)
+
+
+def _surveyed(sifted: Sifted, spreads: Spreads, content: Any, file: SpillFile | None) -> Surveyed:
+    values = hold(sifted.keys["by"].values, file) if "by" in sifted.keys else []
+    return Surveyed(Digest(sifted.findings, sifted.scores[0].dtype, spreads), content, values)
+
+
+def _group_values(piece: Surveyed) -> list[Any]:
+    return loaded(piece.group_values)
+
+
+def _labelled(schema: Schema, piece: Surveyed) -> tuple[Array, Array | None]:
+    sifted = sift(loaded(piece.content)._replace(ids={}), schema)
+    return sifted.scores[0], sifted.sizes.get("counts")

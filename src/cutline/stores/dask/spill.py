@@ -40,13 +40,13 @@ class SpillFile(Local):
         self._lock, self._end = threading.Lock(), 0
         self.close = weakref.finalize(self, self._file.close)
 
-    def put(self, block: object) -> "Spilled":
+    def put(self, value: object) -> "Spilled":
         buffers: list[pickle.PickleBuffer] = []
-        outline = pickle.dumps(block, 5, buffer_callback=buffers.append)
+        outline = pickle.dumps(value, 5, buffer_callback=buffers.append)
         spans = []
         with self._lock, disk_errors():
             start = self._end = self._end + -self._end % mmap.ALLOCATIONGRANULARITY
-            for buffer in buffers:
+            for buffer in (pickle.PickleBuffer(outline), *buffers):
                 self._end += -self._end % ALIGNMENT
                 self._file.seek(self._end)
                 unwritten = buffer.raw()
@@ -54,32 +54,32 @@ class SpillFile(Local):
                 self._end += len(unwritten)
                 while unwritten:
                     unwritten = unwritten[self._file.write(unwritten) :]
-        return Spilled(self, start, outline, spans)
+        return Spilled(self, start, spans)
 
     def view(self, start: int, size: int) -> memoryview:
-        return memoryview(mmap.mmap(self._file.fileno(), size, access=mmap.ACCESS_READ, offset=start) if size else b"")
+        return memoryview(mmap.mmap(self._file.fileno(), size, access=mmap.ACCESS_READ, offset=start))
 
 
 @dataclass(slots=True)
 class Spilled:
     file: SpillFile
     start: int
-    outline: bytes
     spans: list[tuple[int, int]]
 
     def load(self) -> Any:
         """Its arrays map the file, and take memory only while they are in use."""
-        view = self.file.view(self.start, max((at + size for at, size in self.spans if size), default=0))
-        return pickle.loads(self.outline, buffers=[view[at : at + size] for at, size in self.spans])
+        view = self.file.view(self.start, max((at + size for at, size in self.spans if size)))
+        outline, *buffers = (view[at : at + size] for at, size in self.spans)
+        return pickle.loads(outline, buffers=buffers)
 
 
 Held = Block | Spilled
 
 
-def hold(block: Block, file: SpillFile | None) -> Held:
-    """On a cluster there is no file: a worker keeps the block, and Dask spills it or computes it again."""
-    return block if file is None else file.put(block)
+def hold(value: Any, file: SpillFile | None) -> Any:
+    """On a cluster there is no file: a worker keeps the value, and Dask spills it or computes it again."""
+    return value if file is None else file.put(value)
 
 
-def loaded(held: Held) -> Block:
+def loaded(held: Any) -> Any:
     return held.load() if isinstance(held, Spilled) else held

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import compress, groupby
@@ -12,59 +11,33 @@ from typing import Any, NoReturn, TypeVar
 
 import numpy as np
 
-from cutline.data.checks import combine, conclude
+from cutline.data.checks import conclude
 from cutline.data.groups import name_groups
 from cutline.data.rows import Origin, Rows
-from cutline.data.schema import Awaiting, Request, Schema
+from cutline.data.schema import Awaiting, MaybeLabelled, Request, Schema
+from cutline.data.strata import Strata, stratify
 from cutline.engine.axis import Array, Axis
 from cutline.engine.blocks import Block
-from cutline.engine.ranking import Job
+from cutline.engine.ranking import Job, Ranking
 from cutline.errors import InputError
 from cutline.io.finding.confidences import find_suspects, judge, merged
 from cutline.io.names import find_column
-from cutline.io.reading import describe, left_to_find, settle
+from cutline.io.reading import describe, left_to_find, require_labelled, settle
 from cutline.io.table import Table
 from cutline.progress import track
 from cutline.stores.dask import shuffle
 from cutline.stores.dask.feed import Feed
-from cutline.stores.dask.grouping import Grouped, Groups, NotHeld
-from cutline.stores.dask.reading import Digest, Orders, Run, group_values_of, map_piece, sort_piece
+from cutline.stores.dask.reading import Run, Survey, sort_run
 from cutline.stores.dask.spill import Local, SpillFile, loaded
-from cutline.stores.dask.timing import Timing
-from cutline.stores.dask.workers import call, find_workers
+from cutline.stores.dask.stock import Orders, Stocks
+from cutline.stores.dask.workers import Workers, call, find_workers
 from cutline.stores.timed import Timed
 from cutline.threads import run_all
 
 Result = TypeVar("Result")
 
-MANY_GROUPS = 1000
-
-
-class Runs:
-    """Every piece of a feed, sorted."""
-
-    def __init__(self, feed: Feed, orders: Orders, grouped: Grouped | None = None) -> None:
-        workers = self.workers = grouped.workers if grouped else feed.workers
-        self.file = workers.spill_file()
-        if grouped is None:
-            self.futures = feed.map(partial(sort_piece, orders, self.file), orders)
-        else:
-            self.futures = grouped.runs(orders, self.file)
-        self.digests: list[Digest] = workers.gather(workers.submit(attrgetter("digest"), self.futures), "Reading")
-
-    def group_values(self) -> Iterator[Any]:
-        workers = self.workers
-        for future in track(self.futures, "Grouping", len(self.futures)):
-            yield from workers.gather(workers.submit(group_values_of, [future]), "Grouping")[0]
-
 
 def start_stores(request: Request) -> list[DaskStore]:
-    if request.partly_labelled:
-        raise InputError(
-            "needs_memory",
-            "`partly_labelled` needs all rows in memory, and these would be on disk or on a cluster. Give the labelled "
-            "rows alone, each with `weights` for the rows that it stands for, or a random sample of all rows.",
-        )
     workers = find_workers(request.memory_limit, request.scheduler, for_frame=not isinstance(request.data, Table))
     feed = Feed(request, workers)
     schema = settle(feed.table, request)
@@ -75,29 +48,51 @@ def start_stores(request: Request) -> list[DaskStore]:
 
 
 def _start(feed: Feed, schema: Schema, found: list[str]) -> DaskStore:
-    orders, origin = Orders(schema, suspects=find_suspects(feed.table, schema)), describe(feed.table, schema)
-    runs = Runs(feed, orders)
-    findings = combine(digest.findings for digest in runs.digests)
-    if 0 < findings.unlabelled < findings.total:
-        orders = replace(orders, schema=schema.recast(Awaiting))
-        runs = Runs(feed, orders)
-        findings = combine(digest.findings for digest in runs.digests)
-    conclude(findings, orders.schema, origin)
-    if orders.suspects:
-        judge(merged(digest.spreads for digest in runs.digests), orders.suspects, schema, origin, found)
+    suspects, origin = find_suspects(feed.table, schema), describe(feed.table, schema)
+    is_needed_again = schema.partly_labelled or any(map(schema.name_of, ("by", "time", "unit")))
+    survey = Survey(feed, schema, is_needed_again, suspects)
+    spreads = [digest.spreads for digest in survey.digests]
+    if 0 < survey.findings.unlabelled < survey.findings.total:
+        spreads = [digest.spreads for digest in survey.digests if not digest.findings.unlabelled]
+        survey = survey.again(schema.recast(Awaiting))
+    conclude(survey.findings, survey.schema, origin)
+    if suspects:
+        judge(merged(spreads), suspects, schema, origin, found)
+    if not (schema.partly_labelled and origin.labelled and survey.findings.kept < survey.findings.total):
+        return _store(feed, survey, origin)
 
-    types = {digest.score_type for digest in runs.digests if digest.findings.kept}
-    names, origin.spellings, warnings = name_groups(runs.group_values() if schema.name_of("by") else ())
+    whole, unlabelled = survey.again(schema.recast(MaybeLabelled, label=False)), describe(feed.table, schema)
+    conclude(whole.findings, schema, unlabelled)
+    origin.dropped_missing = unlabelled.dropped_missing
+    if whole.findings.kept == survey.findings.kept:
+        return _store(feed, survey, origin)
+    scored, (scores, counts) = _store(feed, whole, unlabelled), survey.labelled()
+    require_labelled(scored.group_names, survey.group_values())
+    strata = stratify(Ranking(scored), scores.astype(scored.axis.score_type), counts, unlabelled.repeats)
+    origin.blind = strata.blind
+    store = _store(feed, survey, origin, whole, strata)
+    store.scored = scored
+    return store
+
+
+def _store(
+    feed: Feed, survey: Survey, origin: Origin, whole: Survey | None = None, strata: Strata | None = None
+) -> DaskStore:
+    """If only some rows have labels, the `whole` names the groups and gives the scores' type."""
+    names, origin.spellings, warnings = name_groups((whole or survey).group_values())
     origin.warnings += warnings
-    groups = Local(names) if feed.workers.is_embedded else names
-    orders = replace(orders, score_type=np.result_type(*types), groups=groups, suspects=None, period=origin.period)
-    if units := origin.units:
-        orders = replace(orders, units=(units.column, findings.censuses[units.column].for_codes()))
-    if not (units and units.doubt):
-        orders = replace(orders, schema=replace(orders.schema, unit=units.column if units else False))
-    if len(types) > 1:  # one piece of a text file may hold only whole numbers
-        runs = Runs(feed, orders)
-    return DaskStore(feed, orders, origin, runs)
+    types = {d.score_type for d in (whole or survey).digests if d.findings.kept or d.findings.awaited}
+    schema, units = survey.schema, origin.units
+    orders = Orders(
+        schema if units and units.doubt else replace(schema, unit=units.column if units else False),
+        np.result_type(*types),
+        Local(names) if feed.workers.is_embedded else names,
+        (units.column, survey.findings.censuses[units.column].for_codes()) if units else None,
+        origin.period,
+        strata,
+    )
+    is_sorted = not survey.kept and len(types) == 1
+    return DaskStore(Stocks(feed, orders, survey), origin, sorted_by=survey if is_sorted else None)
 
 
 def _require_name(column: Any, role: str) -> None:
@@ -109,42 +104,54 @@ def _require_name(column: Any, role: str) -> None:
 
 
 class DaskStore:
-    scored = None
+    scored: DaskStore | None = None
 
     def __init__(
-        self, feed: Feed, orders: Orders, origin: Origin, runs: Runs | None = None, groups: Groups | None = None
+        self,
+        stocks: Stocks,
+        origin: Origin,
+        group: int | None = None,
+        amounts: Mapping[str, str] | None = None,
+        sorted_by: Survey | None = None,
     ) -> None:
-        assert orders.score_type is not None
+        orders, self._workers = stocks.orders, stocks.feed.workers
+        self._stocks, self._group, self._amounts = stocks, group, amounts or {}
         self.origin, self.axis = origin, Axis(orders.score_type, orders.schema.lower_is_positive)
-        self.weighted, self.counted = bool(orders.schema.name_of("weights")), orders.schema.counts is not None
-        self.group_names = orders.group_names if orders.group is None else ()
-        self._feed, self._orders, self._workers = feed, orders, feed.workers
+        self.weighted = bool(orders.schema.name_of("weights") or orders.strata)
+        self.counted = orders.schema.counts is not None
+        self.group_names = orders.group_names if group is None else ()
         self._carrying: dict[frozenset[tuple[str, str]], DaskStore] = {}
-        self._groups, self._subsets = groups or Groups(feed, orders), dict[int, DaskStore]()
-        self._grouped = None if orders.group is None else self._groups.carrying(orders.amounts)
-        self._ranges, self._edges = self._shuffle(runs or Runs(feed, orders, self._grouped))
+        self._subsets: dict[int, DaskStore] = {}
+        if sorted_by:
+            self._shuffle(self._workers, sorted_by.contents(), sorted_by.file, self._workers.spill_file())
+        else:
+            stock, file = stocks.having(self._amounts), self._workers.spill_file()
+            runs = stock.submit(partial(sort_run, orders.schema, self._amounts, file), group)
+            # Groups share one file, or a thousand of them would use up the process's file handles.
+            target = self._workers.spill_file() if group is None else stock.file
+            self._shuffle(stock.workers_for(group), runs, file, target)
         self._places = [(number, block) for number, edges in enumerate(self._edges) for block in range(len(edges) - 1)]
         self.size = len(self._places)
 
-    def _shuffle(self, runs: Runs) -> tuple[list[Any], list[Array]]:
-        # Groups share one file, or a thousand of them would use up the process's file handles.
-        workers, file = runs.workers, self._grouped.file if self._grouped else runs.workers.spill_file()
-        filled = [future for future, digest in zip(runs.futures, runs.digests, strict=True) if len(digest.keys)]
-        pivots = shuffle.choose_pivots([digest.keys for digest in runs.digests if len(digest.keys)])
+    def _shuffle(self, workers: Workers, runs: list[Any], source: SpillFile | None, target: SpillFile | None) -> None:
+        samples = workers.gather(workers.submit(attrgetter("keys"), runs), "Sorting")
+        filled, pivots = list(compress(runs, map(len, samples))), shuffle.choose_pivots([*filter(len, samples)])
         edges = workers.gather(workers.submit(partial(_find_edges, pivots), filled), "Cutting")
         by_range = []
         for at in range(len(pivots)):
             bounds = np.array([each[at : at + 2] for each in edges])
             has_rows = (bounds[:, 0] != bounds[:, 1]).any(axis=1)  # sorted input leaves most slices empty
             by_range.append((list(compress(filled, has_rows)), bounds[has_rows]))
-        if runs.file is None:
+        if source is None:
             slices = [workers.submit(_copy_slice, owners, bounds.tolist()) for owners, bounds in by_range]
-            ranges = workers.submit(partial(shuffle.merge, file=None), slices)
-            return ranges, workers.gather(workers.submit(attrgetter("edges"), ranges), "Sorting")
+            self._ranges = workers.submit(partial(shuffle.merge, file=None), slices)
+            self._edges = workers.gather(workers.submit(attrgetter("edges"), self._ranges), "Sorting")
+            return
         # Every task can read the file, which saves a task for each slice: there are pieces × ranges of them.
-        ranges = workers.gather(workers.submit(partial(_merge_spilled, file), *zip(*by_range, strict=True)), "Sorting")
-        runs.file.close()
-        return ranges, [each.edges for each in ranges]
+        merging = workers.submit(partial(_merge_spilled, target), *zip(*by_range, strict=True))
+        self._ranges = workers.gather(merging, "Sorting")
+        self._edges = [each.edges for each in self._ranges]
+        source.close()
 
     def map_blocks(self, function: Callable[..., Result], jobs: Sequence[Job]) -> list[Result]:
         numbers, batches = [], []
@@ -161,41 +168,33 @@ class DaskStore:
         return [result for batch in results for result in batch]
 
     def map_rows(self, function: Callable[[Rows], Result]) -> Iterator[Result]:
-        if self._grouped is not None and self._orders.group is not None:
-            with suppress(NotHeld):
-                yield from self._grouped.map_rows(self._orders.group, function)
-                return
-        # With units or many groups a result is long, so only a few may wait at a time.
-        size = self._workers.threads if len(self.group_names) > MANY_GROUPS or self.origin.units else None
-        for futures in self._feed.map_in_turn(partial(map_piece, self._orders, function), self._orders, size):
-            for results in self._workers.gather(futures, "Reading"):
-                yield from results
+        return self._stocks.having(self._amounts).map_rows(self._group, False, function)
 
     def timed(self, column: Any, zone: str | None) -> Timed:
         if column is not None:
             _require_name(column, "time")
-            column = find_column(self._feed.table, column, "time")
-        if (column, zone) not in (timings := self._groups.timings):
-            timings.clear()
-            timings[column, zone] = Timing(self._feed, self._orders, column, zone)
-        timing: Timing = timings[column, zone]
-        return timing.of(self._orders.group, bool(self.origin.dropped_missing or self.origin.awaited))
+            column = find_column(self._stocks.feed.table, column, "time")
+        stock = self._stocks.timed(self._amounts, None if column is None else (column, zone))
+        assert stock.period is not None
+        labelled, everyone = (partial(stock.map_rows, self._group, each) for each in (False, True))
+        lacks_labels = self.origin.dropped_missing or self.origin.awaited or self.scored
+        return Timed(stock.period, labelled, everyone if lacks_labels else None)
 
     def carrying(self, amounts: Mapping[str, Any]) -> DaskStore:
-        if amounts.keys() <= self._orders.amounts.keys():
+        if amounts.keys() <= self._amounts.keys():
             return self
         for column in amounts.values():
             _require_name(column, "the cost")
-        named = {measure: find_column(self._feed.table, column, None) for measure, column in amounts.items()}
+        named = {measure: find_column(self._stocks.feed.table, column, None) for measure, column in amounts.items()}
         if (key := frozenset(named.items())) not in self._carrying:
-            orders = replace(self._orders, amounts=named)
-            self._carrying = {key: DaskStore(self._feed, orders, self.origin, groups=self._groups)}
+            self._carrying = {key: DaskStore(self._stocks, self.origin, self._group, named)}
+            self._carrying[key].scored = self.scored
         return self._carrying[key]
 
     def subset(self, group: int) -> DaskStore:
         if group not in self._subsets:
-            orders = replace(self._orders, group=group, amounts={})
-            self._subsets[group] = DaskStore(self._feed, orders, self.origin, groups=self._groups)
+            self._subsets[group] = DaskStore(self._stocks, self.origin, group)
+            self._subsets[group].scored = self.scored and self.scored.subset(group)
         return self._subsets[group]
 
     def in_memory(self, purpose: str) -> NoReturn:
