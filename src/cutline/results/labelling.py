@@ -11,6 +11,7 @@ from cutline.arguments import random_seed, whole_number
 from cutline.data.rows import Origin
 from cutline.data.schema import MaybeLabelled
 from cutline.engine.axis import Array, Axis
+from cutline.engine.blocks import run_starts
 from cutline.engine.sorting import NUMBERED, ROW, sorted_side
 from cutline.errors import InputError
 from cutline.io.reading import LABELLING_COLUMNS, read
@@ -30,9 +31,9 @@ def plan(score: Any, data: Any, reading: dict[str, Any], budget: Any, seed: Any)
     budget, random = whole_number("budget", budget, 2, 10**9), np.random.default_rng(random_seed(seed))
     rows = read(request := MaybeLabelled(False, score, data=data, unit=False, weights=False, **reading))
     keys = Axis(rows.scores.dtype, request.lower_is_positive).keys(rows.scores)
-    shuffled = random.permutation(len(keys))  # tied scores fall into strata by chance
-    ranked, edges = sorted_side(keys[shuffled], NUMBERED).columns[ROW][::-1], stratum_edges(len(keys), budget)
-    chosen = shuffled[ranked[random.integers(edges[:-1], edges[1:])]]
+    ranked, edges = sorted_side(keys, NUMBERED), stratum_edges(len(keys), budget)
+    places = len(keys) - 1 - random.integers(edges[:-1], edges[1:])
+    chosen = ranked.columns[ROW][_among_ties(ranked.keys, places, random)]
     order = chosen.argsort()
     chosen, weights = chosen[order], np.diff(edges)[order]
 
@@ -42,6 +43,16 @@ def plan(score: Any, data: Any, reading: dict[str, Any], budget: Any, seed: Any)
     details = pl.DataFrame({"score": rows.scores[chosen]} if rows.origin.score is None else rows.others.details(chosen))
     details = details.rename({name: f"{name} in the data" for name in details.columns if name.lower() in own.columns})
     return own.hstack(details), rows.origin
+
+
+def _among_ties(keys: Array, places: Array, random: np.random.Generator) -> Array:
+    """Falling places in sorted keys, each moved to a random row of its tie, so that ties meet strata by chance."""
+    first, past = (keys.searchsorted(keys[places], side) for side in ("left", "right"))
+    runs, places = run_starts(first), places.copy()
+    for run in (past - first > 1)[runs[:-1]].nonzero()[0]:
+        start, stop = runs[run : run + 2]
+        places[start:stop] = first[start] + random.choice(past[start] - first[start], stop - start, replace=False)
+    return places
 
 
 def stratum_edges(rows: int, budget: int) -> Array:

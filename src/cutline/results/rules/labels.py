@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import count
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from cutline.data.rows import Rows
 from cutline.data.schema import MaybeLabelled, Request
 from cutline.data.vectors import as_matrix, shared_index
 from cutline.engine.axis import Array, Axis
+from cutline.engine.sorting import FEW_ROWS
 from cutline.errors import InputError
 from cutline.io.names import find_column
 from cutline.io.others import Others
@@ -63,7 +64,10 @@ def open_labels(labels: Any, scores: Any, request: Request) -> dict[Any, Model]:
         columns = (_as_rows(matrix[:, first : first + AT_ONCE]) for matrix in (labels, scores))
         return list(map(open_one, count(first), *columns))
 
-    return dict(enumerate(model for some in run_all(open_some, range(0, labels.shape[1], AT_ONCE)) for model in some))
+    # On short columns, threads would only wait for the interpreter.
+    firsts = range(0, labels.shape[1], AT_ONCE)
+    batches = run_all(open_some, firsts) if len(labels) > FEW_ROWS else map(open_some, firsts)
+    return dict(enumerate(chain.from_iterable(batches)))
 
 
 def _are_named(frame: Any) -> bool:
