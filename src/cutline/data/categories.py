@@ -174,7 +174,8 @@ def _from_polars(series: pl.Series, role: str) -> Categories:
                 return Categories(differs.to_numpy(), [series[0], second])
     distinct = series.unique(maintain_order=True)
     if series.dtype == pl.String and not series.has_nulls():
-        return Categories(joined(series.cast(pl.Enum(distinct)).to_physical()), distinct.to_list())
+        numbered = series.to_frame().lazy().select(pl.first().cast(pl.Enum(distinct)).to_physical())
+        return Categories(joined(numbered.collect(engine="streaming").to_series()), distinct.to_list())  # on all cores
     codes = series.replace_strict(distinct, pl.int_range(len(distinct), dtype=pl.UInt32, eager=True))
     return Categories(codes.to_numpy(), _plain(distinct.to_list()))
 
