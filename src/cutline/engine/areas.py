@@ -133,20 +133,18 @@ def _placement_sums(block: Block, outside: Tally, totals: tuple[Any, Any], auc: 
     outranking = steps.outranking(negatives, higher.fp, steps.at_or_above(negatives, higher.fp))
     # The negatives between two positives share a placement, and so do those that tie with one.
     tp, tied = positives.above(MASS, steps.starts, float(higher.tp)), steps.tied
-    edges = np.concatenate(([0], steps.first_equal, [len(negatives)], steps.past_equal))
-    below, past_ties = np.split(negatives.below(SQUARES, edges), [len(tp) + 1])
-    between, ties = below[1:] - below[:-1], past_ties - below[tied + 1]
-    between[tied + 1] = below[tied + 2] - past_ties
+    ends = np.insert(np.append(steps.first_equal, len(negatives)), tied + 1, steps.past_equal)
+    outranked = np.insert(tp, tied + 1, (tp[tied] + tp[tied + 1]) / 2)
     return [
         _squares(positives.per_run(SQUARES, steps.starts), outranking, 1 - auc, totals[1]),
-        _squares(between, tp, auc, totals[0]) + _squares(ties, (tp[tied] + tp[tied + 1]) / 2, auc, totals[0]),
+        _squares(negatives.per_stretch(SQUARES, ends), outranked, auc, totals[0]),
     ]
 
 
 def _squares(weights: Array, outranking: Array, mean: float, total: float) -> float:
     spread = outranking - mean * total
     spread *= spread
-    return max(_weighted_sum(weights, spread), 0.0) / total / total
+    return _weighted_sum(weights, spread) / total / total
 
 
 def partial_area(ranking: Ranking, max_fpr: float) -> float:

@@ -138,6 +138,11 @@ class Side:
             return starts[1:] - starts[:-1]
         return values if len(starts) > len(values) else np.add.reduceat(values, starts[:-1])
 
+    def per_stretch(self, measure: str, ends: Array) -> Array:
+        """The measure of the rows from each of these positions back to the one before. Some may have no rows."""
+        rows, values = np.diff(ends, prepend=0), measure_values(self.columns, measure)
+        return rows if values is None else np.add.reduceat(np.append(values, 0), ends - rows) * (rows > 0)
+
 
 class Cuts(NamedTuple):
     """Rising thresholds in a block, with how many rows of each side lie below each, and below the end of the last."""
