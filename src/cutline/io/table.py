@@ -23,10 +23,6 @@ SAMPLE_ROWS = 1000
 Head = dict[str, list[str]]
 
 
-class SheetChoice(InputError):
-    """Several sheets could be the one that is meant."""
-
-
 def column_names(headings: Iterable[object]) -> list[str]:
     """Tell blank and repeated headings apart by their position, so that neither is picked by accident."""
     names = [str(heading) for heading in headings]

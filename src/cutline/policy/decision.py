@@ -19,6 +19,9 @@ from cutline.data.schema import MaybeLabelled
 from cutline.data.vectors import as_matrix, shared_index
 from cutline.engine.axis import Array, Number
 from cutline.errors import InputError
+from cutline.io.elements import load_named
+from cutline.io.names import find_column
+from cutline.io.opening import open_table
 from cutline.io.reading import read
 from cutline.output import PathLike, atomic_file
 from cutline.plain import to_json
@@ -119,9 +122,9 @@ class Decision(Result):
         labels = [part.name for part in rule.parts]
         names = self._content.get("summary", {}).get("scores") or labels
         if hasattr(scores, "columns") and names != list(map(str, range(len(labels)))):
-            if absent := [name for name in names if name not in scores.columns]:
-                raise InputError("unknown_column", f"The frame lacks the scores in {listing(absent)}. Add them.")
-            columns = [scores[name] for name in names]
+            table = open_table(scores, None, ())
+            names = [find_column(table, name, None) for name in names]
+            columns = list(map(load_named(table, dict.fromkeys(names, "score")).get, names))
         else:
             columns = list(as_matrix(scores, "scores").T)
         if len(columns) != len(rule.parts):

@@ -69,3 +69,13 @@ def test_each_label_gets_its_own_column(applied):
     frame = pl.DataFrame({"a": a, "b": b, "s": s, "t": t + 3})
     each = cutline.evaluate_labels(["a", "b"], ["s", "t"], data=frame).best_each()
     assert applied(each, frame) == each.decision().flag(frame).T.tolist()
+
+
+def test_labels_in_a_file_keep_the_paths_to_their_scores(tmp_path):
+    (a, s), (b, t) = gaussian(100, 300), gaussian(200, 200, seed=1)
+    frame = pl.DataFrame({"a": a, "b": b, "s": s, "t": t + 3}).select("a", "b", result=pl.struct("s", "t"))
+    frame.write_parquet(path := tmp_path / "nested.parquet")
+    each = cutline.evaluate_labels(["a", "b"], ["result.s", "result.t"], data=path).best_each()
+    found = duckdb.sql(f"SELECT {each.recipes()['sql']} FROM '{path}'").fetchall()
+    assert list(map(sum, zip(*found, strict=True))) == [point.tp + point.fp for point in each.values()]
+    assert each.decision().flag(frame).tolist() == list(map(list, found))

@@ -7,10 +7,10 @@ from typing import Any
 from cutline.data.categories import as_categories
 from cutline.data.labels import MISSING_WORDS, convention_of, distinct, spelling
 from cutline.data.schema import Schema
+from cutline.errors import InputError
 from cutline.io.finding.columns import choose
 from cutline.io.finding.profiles import MOST_LABELS, profiles_of
 from cutline.io.opening import open_table
-from cutline.io.table import SheetChoice
 
 SHOWN_ROWS = 10
 
@@ -34,7 +34,9 @@ def preview(data: Any, *, sheet: str | int | None = None, missing: Sequence[str]
     markers = Schema(missing=missing).markers
     try:
         table = open_table(data, sheet, markers)
-    except SheetChoice as doubt:
+    except InputError as doubt:
+        if doubt.code != "unclear_sheet":
+            raise
         table = open_table(data, doubt.fields["sheets"][0], markers)
     profiles = profiles_of(table)
     label, score = choose(profiles, None, None, None).values()

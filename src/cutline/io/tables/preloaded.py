@@ -13,18 +13,7 @@ from cutline.io.table import Head, Table
 if TYPE_CHECKING:
     import polars as pl
 
-FACTS = (
-    "columns",
-    "source",
-    "files",
-    "is_ordered",
-    "sheets",
-    "sheet",
-    "markers",
-    "warnings",
-    "comma_locale",
-    "identity",
-)
+FACTS = ("columns", "paths", "source", "files", "identity", "is_ordered", "sheets", "sheet", "markers", "warnings")
 
 
 class Preloaded(Table):
@@ -33,7 +22,7 @@ class Preloaded(Table):
     def __init__(self, table: Table, roles: Mapping[str, str]) -> None:
         self._table, self._head, self._loaded = table, table.sample(), dict[tuple[str, str], Any]()
         self.load(roles)
-        vars(self).update({name: getattr(table, name) for name in FACTS})
+        vars(self).update({name: getattr(table, name) for name in FACTS}, comma_locale=table.comma_locale)
 
     def load(self, roles: Mapping[str, str]) -> dict[str, Any]:
         if wanted := {name: role for name, role in roles.items() if (name, role) not in self._loaded}:

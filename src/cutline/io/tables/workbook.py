@@ -6,7 +6,6 @@ import polars as pl
 from cutline.errors import BLANK, InputError
 from cutline.io.disk.storage import File
 from cutline.io.memory import require_memory
-from cutline.io.table import SheetChoice
 from cutline.io.tables.queries import Query
 from cutline.io.text.layout import ROWS_STUDIED, find_layout, is_numeral, refuse_total
 from cutline.wording import listing, one_line, quote
@@ -61,7 +60,7 @@ class Sheet(Query):
         tables = [name for name in self.sheets if _holds_table(book, name)] or list(self.sheets)
         if len(tables) > 1:
             message = f"{self.file.name} has several sheets: {listing(tables)}. Choose one with `sheet`."
-            raise SheetChoice("unclear_sheet", message, {"sheet": BLANK}, sheets=tables)
+            raise InputError("unclear_sheet", message, {"sheet": BLANK}, sheets=tables)
         return tables[0]
 
     def place(self, position: int) -> str:
