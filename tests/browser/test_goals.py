@@ -146,7 +146,7 @@ def test_counts_and_money_can_be_constraints(tab):
     tab.get_by_label("Constraint 1 metric").select_option("fp")
     driving.enter(tab, "Constraint 1 bound", "10")
     assert matrix(tab) == brute_force(FRAUD, SCORES, lambda tp, fp, fn, tn: tp * (fp <= 10))
-    expect(tab.locator("[data-validation]")).to_contain_text("the highest recall with false positives at most 10 is")
+    expect(tab.locator("[data-validation]")).to_contain_text("reaches with false positives at most 10 is")
     tab.get_by_label("Constraint 1 metric").select_option("savings")
     driving.enter(tab, "Constraint 1 bound", "0")
     expect(tab.get_by_text("Savings at least 0:")).to_be_visible()
