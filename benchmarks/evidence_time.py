@@ -6,13 +6,13 @@ Every limit is set at its metric's true value, which is where a false alarm is l
 import sys
 import time
 import zlib
-from functools import cache
 
 import numpy as np
 from scipy.stats import norm
 
 import cutline
 from cutline.engine.metrics import METRICS
+from cutline.policy.costs import MONEY
 
 BASE_RATE, SHIFT, THRESHOLD, RARE, DAY = 0.2, 2.0, 1.0, 0.02, 86_400
 CASES = (
@@ -26,12 +26,14 @@ CASES = (
     "a fifth audited",
     "partly labelled",
 )
-LIMITS = ("recall", "precision", "mcc", "alerts_per_day", "the record")
+LIMITS = ("recall", "precision", "mcc", "alerts_per_day", "fp", "cost", "savings", "amount_caught", "the record")
+SPREAD, PRICES = 1.5, cutline.Cost(fp=0.5, fn="amount")  # the amounts are lognormal, with a mean of 1
+CEILINGS = ("alerts_per_day", "fp", "cost")
 SIZES = ((8, 100), (40, 30))  # windows, and positives in each
 
 
 def rows(random, case, windows, positives, drop=0.0):
-    """Keywords for `evaluate` or `check`. A window is a day, and in the last the positives' scores fall by `drop`."""
+    """Columns, and any switch. A window is a day, and in the last the positives' scores fall by `drop`."""
     more = {"weights": 3, "a fifth audited": 5, "partly labelled": 3}.get(case, 1)
     size = random.poisson(windows * positives * more / BASE_RATE / (4 if case == "units" else 1))
     day, label, noise = random.integers(0, windows, size), random.random(size) < BASE_RATE, random.normal(size=size)
@@ -42,6 +44,7 @@ def rows(random, case, windows, positives, drop=0.0):
         label, noise = label[unit], 0.8 * noise[unit] + 0.6 * random.normal(size=len(unit))
     score = noise + label * (SHIFT - drop * (day == windows - 1))
     found |= {"label": label.astype(float), "score": score, "time": (20_000 + day) * DAY}
+    found["amount"] = random.lognormal(-(SPREAD**2) / 2, SPREAD, size)[found.get("unit", slice(None))]
     is_recent, luck = day >= windows - windows // 3, random.random(len(day))
     if case == "weights":
         chance = np.where(score > 1.5, 0.8, 0.25) * random.uniform(0.4, 1, len(day))
@@ -65,31 +68,37 @@ def broken(case, limit, windows, positives, repeats, drop=0.0):
     cells = rate * recall, (1 - rate) * fpr, rate * (1 - recall), (1 - rate) * (1 - fpr)
     volume = positives / rate * {"weights": 3, "a fifth audited": 5, "partly labelled": 3}.get(case, 1)
     options = {"volume": volume, "prevalence": RARE if case == "prevalence" else None}
-    where = None
-    if limit == "alerts_per_day":
-        where = f"{limit} <= {volume * sum(cells[:2]):.6f}"
-    elif limit != "the record":
-        where = f"{limit} >= {METRICS[limit].function(*cells):.8f}"
+    truths = {"alerts_per_day": volume * sum(cells[:2]), "amount_caught": recall}
+    truths |= {"cost": volume * (cells[1] / 2 + cells[2]), "savings": volume * (cells[0] - cells[1] / 2)}
+    truths |= {name: METRICS[name].function(*cells) for name in LIMITS[:3]}
     count = 0
-    for repeat in range(repeats):
-        decision = recorded(repeat if where else int(random.integers(2**32)), options["prevalence"])
-        new = rows(random, case, windows, positives, drop)
-        count += cutline.check(decision, where=where, every="day", **options, **new).status == "broken"
+    for _ in range(repeats):
+        old = evaluated(rows(random, "plain", 1, 200), **options)  # each check has another record, as its luck counts
+        truths["fp"] = cells[1] * sum(old.at(THRESHOLD).counts)
+        where = f"{limit} {'<=' if limit in CEILINGS else '>='} {truths[limit]:.8f}" if limit in truths else None
+        point = old.at(THRESHOLD, where=where, cost=PRICES if limit in MONEY else None)
+        count += is_broken(point, rows(random, case, windows, positives, drop))
     return count / repeats
 
 
-@cache
-def recorded(seed, prevalence):
-    """A decision on 200 positives. Each check has another, as its luck counts too."""
-    old = rows(np.random.default_rng(seed), "plain", 1, 200)
-    return cutline.evaluate(old["label"], old["score"], prevalence=prevalence).at(THRESHOLD).decision()
+def evaluated(columns, **options):
+    return cutline.evaluate("label", "score", data=columns, **options)
 
 
-def report_alarms(repeats=100):
-    print("| Rows |", " | ".join(LIMITS), "|")
-    for case in CASES:
-        shares = [[broken(case, limit, *size, repeats) for size in SIZES] for limit in LIMITS]
-        print(f"| {case} |", " | ".join(f"{np.mean(each):.1%}" for each in shares), "|", flush=True)
+def is_broken(point, found):
+    columns = {name: column for name, column in found.items() if column is not True}
+    options = {name: name if name in columns else True for name in found if name != "amount"}
+    return cutline.check(point, columns, every="day", **options).status == "broken"
+
+
+def report_alarms(repeats=50):
+    print("| Rows |", " | ".join(LIMITS), "| all |")
+    table = {}
+    for case in (*CASES, "all"):
+        if case in CASES:
+            table[case] = [np.mean([broken(case, limit, *size, repeats) for size in SIZES]) for limit in LIMITS]
+        shares = table.get(case) or np.mean(list(table.values()), axis=0).tolist()
+        print(f"| {case} |", " | ".join(f"{each:.1%}" for each in (*shares, np.mean(shares))), "|", flush=True)
 
 
 def report_power(repeats=100):
@@ -100,6 +109,25 @@ def report_power(repeats=100):
             " | ".join(shares),
             "|",
         )
+
+
+def report_objective(repeats=100):
+    """Recall is not limited, and the limit on precision is far from binding, so only the objective can break."""
+    random = np.random.default_rng(0)
+    for drop in (0, 1.0, 3.5):
+        shares = []
+        for size in SIZES:
+            olds = (evaluated(rows(random, "plain", 1, 200)) for _ in range(repeats))
+            points = (old.best("recall", where="precision >= 0.6") for old in olds)
+            loose = (replace_limits(point) for point in points)
+            shares.append(np.mean([is_broken(point, rows(random, "plain", *size, drop)) for point in loose]))
+        print(f"| scores fall by {drop} in one window |", " | ".join(f"{share:.0%}" for share in shares), "|")
+
+
+def replace_limits(point):
+    content = point.decision().to_dict()
+    content["choice"]["constraints"] = ["precision >= 0"]
+    return cutline.Decision(content)
 
 
 def report_growth():
@@ -117,5 +145,5 @@ def report_growth():
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("alarms", "power", "growth"):
+    for part in sys.argv[1:] or ("alarms", "power", "objective", "growth"):
         globals()[f"report_{part}"]()

@@ -21,10 +21,12 @@ from cutline.engine.axis import Array, Axis, Number
 from cutline.engine.blocks import Counts
 from cutline.engine.metrics import find_metric
 from cutline.inference.groups import KeyedMatrices
+from cutline.inference.intervals.keyed_money import KeyedMoney
 from cutline.inference.intervals.rates import Intervals, confidence
 from cutline.inference.matrices import Matrices
 from cutline.inference.sample import Sample
 from cutline.inference.sampling.units import FEWEST_UNITS
+from cutline.policy.costs import MONEY, Cost
 from cutline.policy.population import Population
 from cutline.stores.timed import MapRows, Timed
 
@@ -89,9 +91,17 @@ class WindowMatrices(Matrices):
     """A matrix for each window or, given a `pool`, for that and then for the rest. Its cells hold the labelled rows."""
 
     def __init__(
-        self, sample: Sample, timed: Timed, threshold: Number, calendar: Calendar, pool: Pool | None = None
+        self,
+        sample: Sample,
+        timed: Timed,
+        threshold: Number,
+        cost: Cost | None,
+        calendar: Calendar,
+        pool: Pool | None = None,
     ) -> None:
-        self.calendar, self._sample, self._timed = calendar, sample, timed
+        self.calendar, self._sample, self._timed, self._cost = calendar, sample, timed, cost
+        self._alike = partial(WindowMatrices, sample, timed, threshold, cost)
+        self._moneys: dict[str, KeyedMoney] = {}
         origin, self._pool = sample.store.origin, pool
         keys, groups = (np.arange(len(calendar)), 0) if pool is None else ((~pool.windows).astype(np.intp), pool.groups)
         self._keying = _Keying(calendar, keys, sample.axis, threshold, origin.labelled, groups=groups)
@@ -110,7 +120,8 @@ class WindowMatrices(Matrices):
             self._labelled = self._tally(sample, timed.labelled)
             if sample.store.scored:  # the strata's weights are for all windows together
                 factors = _sides(self._best.mass) / np.fmax(_sides(self._labelled.mass), 1e-300)
-                self._labelled = self._tally(sample, timed.labelled, factors=factors)
+                self._keying = replace(self._keying, factors=factors)
+                self._labelled = self._tally(sample, timed.labelled)
         else:
             self._labelled = self._best
         self._is_known = self._typical | (self.labels >= NEARLY_ALL * self.rows)
@@ -154,15 +165,24 @@ class WindowMatrices(Matrices):
     @property
     def labels_are_typical(self) -> bool:
         """Whether the labelled rows stand for all, in every window."""
-        return bool((self._typical | (self.labels == self.rows).all(axis=0)).all())
+        return bool(self._is_settled.all())
+
+    @property
+    def _is_settled(self) -> Array:
+        return self._typical | (self.labels == self.rows).all(axis=0)
+
+    @property
+    def cases(self) -> Array:
+        """Those that each window's counts are out of."""
+        return np.where(self._typical, sum(self._labelled.counts), sum(self._best.counts))
 
     def pooled(self, groups: int = 0, needs_labels: bool = True) -> WindowMatrices:
         """The windows whose labels are in, as one. If there are none, or no labels are needed, all windows."""
         pool = ~self.is_late & self.rows.any(axis=0)
         if self._typical.any():
-            pool &= self._typical | (self.labels == self.rows).all(axis=0)
+            pool &= self._is_settled
         chosen = Pool(pool | (not (needs_labels and pool.any())), groups)
-        return WindowMatrices(self._sample, self._timed, self._keying.threshold, self.calendar, chosen)
+        return self._alike(self.calendar, chosen)
 
     def summed(self, measure: str) -> Counts:
         return Counts(*np.where(self._typical, self._labelled.summed(measure), self._known(measure)))
@@ -186,12 +206,15 @@ class WindowMatrices(Matrices):
         """Where the labels that a metric needs are in."""
         if (name := find_metric(name).name) in ("flag_rate", "alerts_per_day"):
             return np.ones(len(self), np.bool_)
+        if name in MONEY:  # any one row may carry the sum
+            return self._is_settled
         return self._is_known[ONE_SIDE[name]] if name in ONE_SIDE else ~self.is_late
 
     def metric(self, name: str) -> Array:
         if find_metric(name).per_day:
             return self._a_day(lambda matrices: matrices.alerts)
-        values = np.where(self.knows(name), super().metric(name), np.nan)
+        money = self._money(name)
+        values = np.where(self.knows(name), money.values if money else super().metric(name), np.nan)
         return np.where(self._counts_all, self._raw.metric(name), values) if _is_flag_rate(name) else values
 
     def interval(self, name: str, level: float = 0.95, method: str | None = None, *_: Any, **__: Any) -> Intervals:
@@ -206,6 +229,10 @@ class WindowMatrices(Matrices):
         if find_metric(name).per_day:
             low, high = self._a_day(lambda matrices: matrices.alert_bounds(tail))
             return Intervals(low, high, "gamma")
+        if money := self._money(name):
+            low, high, method = money.bounds(tail)
+            low, high = np.where(self._is_settled, (low, high), np.nan)
+            return Intervals(low, high, method)
         low, high, method = of(self._best)
         if self._worst is not self._best:
             worst = of(self._worst)
@@ -215,6 +242,14 @@ class WindowMatrices(Matrices):
             if where.any() and (matrices is not self._best):
                 low, high = np.where(where, of(matrices)[:2], (low, high))
         return Intervals(low, high, method)
+
+    def _money(self, name: str) -> KeyedMoney | None:
+        if self._cost and (name := find_metric(name).name) in MONEY and name not in self._moneys:
+            sample, keying = self._sample, self._keying
+            population = replace(self.population, volume=sample.population.volume)
+            rows = _Keyed(sample.store.origin, self._timed.labelled, keying)
+            self._moneys[name] = KeyedMoney(rows, sample.axis, keying.threshold, self._cost, name, population)
+        return self._moneys.get(name)
 
     @property
     def _counts_all(self) -> Array:
@@ -266,8 +301,7 @@ class WindowMatrices(Matrices):
     def days(self) -> WindowMatrices:
         if self.calendar.every == (day := Every(1, "day")):
             return self
-        calendar = Calendar.cut(self.calendar.period, day)
-        return WindowMatrices(self._sample, self._timed, self._keying.threshold, calendar)
+        return self._alike(Calendar.cut(self.calendar.period, day))
 
     def _a_day(self, of: Callable[[WindowMatrices], Array]) -> Array:
         """Over the days that have rows. A window within a day has that day's figure, as a busy hour breaks nothing."""

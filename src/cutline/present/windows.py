@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from cutline.engine.metrics import find_metric
+from cutline.engine.metrics import CELLS, find_metric
 from cutline.present.blocks import Grid, Section, Status, Statuses, Text, section
 from cutline.present.numbers import DASH, count, digits_apart, figure, in_a_sentence, title
 from cutline.present.sentences import aims
@@ -73,10 +73,13 @@ def findings(told: Told) -> list[Status]:
         found.append(Status("broken", f"{lead} {named(told, broken[0]['name'])}, where {'; and '.join(reasons)}."))
     elif judged:
         held = sum(window["status"] == "holds" for window in judged)
-        text = f"No window is broken beyond chance. {held:,} of the {len(judged):,} judged can be shown to hold."
+        text = (
+            f"No window is broken beyond chance, and {held or 'none'} of the {len(judged)} judged can be shown to hold."
+        )
         found.append(Status("holds" if held == len(judged) else "inconclusive", text))
     if capacity := told["time"]["capacity"]:
-        found.append(Status("not met" if capacity["exceeded"] else "holds", _capacity(capacity)))
+        status = "not met" if capacity["surely_exceeded"] else "inconclusive" if capacity["exceeded"] else "holds"
+        found.append(Status(status, _capacity(capacity)))
     return found
 
 
@@ -85,12 +88,13 @@ def _reason(verdict: Told) -> str:
     if math.isnan(value) and math.isnan(verdict["low"]) and math.isnan(verdict["high"]):
         return "nothing is flagged, which chance cannot explain"
     words = in_a_sentence(name)
+    now = f"{words} {'are' if words.endswith(('s', 'a day')) else 'is'} {figure(name, value)}"
     if then is not None:
-        return f"{words} is {figure(name, value)}, against the recorded {figure(name, then)}"
+        return f"{now}, against the recorded {figure(name, then)}"
     limit = aims.bound(verdict["constraint"])
     if math.isnan(value):
         return f"{words} cannot be {limit}, whatever the missing labels are"
-    return f"{words} is {figure(name, value)} and must be {limit}"
+    return f"{now} and must be {limit}" + " for its share of the cases" * find_metric(name).is_count
 
 
 def _capacity(capacity: Told) -> str:
@@ -99,10 +103,10 @@ def _capacity(capacity: Told) -> str:
     most += f"{count(capacity['most_alerts'])}."
     if not capacity["is_estimate"]:
         return f"{lead} was exceeded on {capacity['exceeded']:,} of {days}. {most}"
-    return (
-        f"{lead} was exceeded on an estimated {capacity['exceeded']:,} of {days}, and by more than the sampling error "
-        f"on {capacity['surely_exceeded']:,}. {most}"
-    )
+    told = f"{lead} was exceeded on an estimated {capacity['exceeded']:,} of {days}"
+    if surely := capacity["surely_exceeded"]:
+        return f"{told}, and beyond any sampling error on {surely:,}. {most}"
+    return told + ", but sampling error could explain each of them" * bool(capacity["exceeded"]) + "."
 
 
 def metric_title(name: str) -> str:
@@ -153,7 +157,7 @@ def _cell(name: str, window: Told) -> str:
     value, ends = window[name], window["intervals"][name]
     if math.isnan(value) or not window["rows"]:
         return DASH
-    if name in ("alerts", "alerts_per_day"):
+    if name in ("alerts", "alerts_per_day", *CELLS):
         shown = f"{value:,.0f}" if value >= 100 else count(value)
         return f"{shown} ({math.floor(ends['low']):,}–{math.ceil(ends['high']):,})"
     if find_metric(name).proportion and ends["high"] - ends["low"] >= 0.04:  # whole percents, rounded outwards

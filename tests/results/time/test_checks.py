@@ -49,9 +49,57 @@ def test_with_no_constraint_windows_are_held_to_the_record(log, decide):
     assert result.windows.first_broken.name == "2025-03-17"
 
 
-def test_a_quiet_week_is_noticed_even_if_precision_is_all_that_is_limited(log, decide):
-    result = cutline.check(decide("precision >= 0.5"), collapsed(log(), by=2.5), **WEEKLY)
-    assert [w.fields["window"] for w in result.warnings if w.code == "worse_window"] == ["2025-04-21"]
+@pytest.mark.parametrize(
+    ("objective", "where"),
+    [
+        ("recall", "precision >= 0.5"),
+        ("precision", "flag_rate >= 0"),
+        ("recall", "alerts_per_day <= 60"),
+        ("recall", "fp <= 900"),
+        ("f1", "fpr <= 0.2"),
+        ("specificity", "precision >= 0.6 and npv >= 0.7"),
+        (cutline.Cost(fp=1, fn="w"), None),
+    ],
+)
+def test_a_week_that_finds_nothing_breaks_any_decision(log, objective, where):
+    ev = cutline.evaluate("label", "score", data=log(seed=9), volume=300)
+    point = ev.best(objective, where=where) if objective != "precision" else ev.at(1.5, where="flag_rate <= 0.2")
+    missed = collapsed(log(seed=9), LAST_WEEK & (pl.col("luck") > 0.03), by=9)
+    assert cutline.check(point, log(seed=9), **WEEKLY).status != "broken"
+    for frame in (missed, labelled(missed, ~LAST_WEEK)):
+        assert cutline.check(point, frame, **WEEKLY).windows.first_broken.name == "2025-04-21"
+
+
+def test_what_was_not_limited_has_a_leeway_and_gives_way_to_a_limit(log, decide):
+    slightly, much = (collapsed(log(200_000), by=by) for by in (0.2, 1))
+    assert cutline.check(decide("fpr <= 0.2"), slightly, **WEEKLY).status == "holds"
+    assert cutline.check(decide("fpr <= 0.2"), much, **WEEKLY).notes[-1].code == "held_unasked"
+    assert cutline.check(decide("fpr <= 0.2"), much, where="recall >= 0.4", **WEEKLY).status == "holds"
+
+
+@pytest.mark.parametrize("options", [{}, {"weights": "w", "unit": "person"}, {"counts": "n", "prevalence": 0.05}])
+def test_limits_on_counts_and_money_bind_each_window(log, options):
+    cost, noisy = cutline.Cost(fp=1, fn="w"), collapsed(log(), by=-0.5)
+    ev = cutline.evaluate("label", "score", data=log(seed=9), volume=300, **options)
+    usual = ev.at(1, cost=cost)
+    for name in ("fp", "cost"):
+        point = ev.at(1, cost=cost, where=f"{name} <= {1.2 * usual.metric(name):.1f}")
+        assert cutline.check(point, log(), **WEEKLY).status == "holds"
+        result = cutline.check(
+            point, labelled(noisy[:9000], (pl.col("week") > 0) | ("prevalence" in options)), **WEEKLY
+        )
+        assert [window.status == "broken" for window in result.windows] == [False] * 7 + [True]
+        assert result.windows[-1].constraints[0].status == "broken" != result.constraints[0].status
+    weeks = cutline.evaluate("label", "score", data=log(seed=9), volume=300, by="week", **options).groups
+    for name in ("cost", "savings", "amount_caught"):
+        own = [week.at(1, cost=cost) for week in weeks.values()]
+        scale = [1 if name == "amount_caught" else 300 / week._model.population.volume for week in weeks.values()]
+        assert usual.over_time("at", "week").metric(name) == pytest.approx(
+            np.multiply([p.metric(name) for p in own], scale)
+        )
+
+
+def test_silence_breaks_a_limit_on_precision(log, decide):
     silent = log().with_columns(score=pl.when(LAST_WEEK).then(-1.0).otherwise("score"))
     assert cutline.check(decide("precision >= 0.5"), silent, **WEEKLY).windows.first_broken.name == "2025-04-21"
 

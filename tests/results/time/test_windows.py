@@ -118,7 +118,7 @@ def test_a_sample_s_alerts_are_put_on_production_s_scale(log, sampling):
     )
     assert found.metric("alerts") == pytest.approx(truth.metric("alerts"), rel=0.15)
     assert truth.capacity.exceeded == 7 and found.capacity.is_estimate and "an estimated" in repr(found)
-    assert 5 <= found.capacity.surely_exceeded <= 7 <= found.capacity.exceeded <= 9
+    assert 2 <= found.capacity.surely_exceeded <= 7 <= found.capacity.exceeded <= 9
     assert [window.status == "broken" for window in found] == [week == 2 for week in range(8)]
 
 

@@ -80,7 +80,7 @@ def money_bounds(
         if not (variance := moments.squares + pull**2):
             ends.append(estimate)
             continue
-        distance = _quantile(pull, variance, 2 * (sign * moments.cubes + pull**3), z)
+        distance = gamma_quantile(pull, variance, 2 * (sign * moments.cubes + pull**3), z)
         # Moving the sums, and not the figure itself, follows the bend of a ratio.
         ends.append(float(value(sums + distance * (sign * moments.along + pull * row) / variance)))
     return [min(ends[0], estimate), max(ends[1], estimate)]
@@ -96,11 +96,11 @@ def _in_units(
     return effect.at(level), clump(effect.factor, np.max(effect.whole_unit), np.count_nonzero(mass, axis=1))
 
 
-def _quantile(mean: float, variance: float, third: float, z: float) -> float:
+def gamma_quantile(mean: Any, variance: Any, third: Any, z: float) -> Any:
     """Of the gamma variable with these cumulants, by Wilson and Hilferty's cube."""
     bend = third / variance**1.5 / 6
     step = z - bend
-    return mean + math.sqrt(variance) * step * (1 + bend * step + (bend * step) ** 2 / 3)
+    return mean + variance**0.5 * step * (1 + bend * step + (bend * step) ** 2 / 3)
 
 
 def _summarise(block: Block, key: Any, measures: Sequence[str], slopes: Array) -> tuple[Moments, list[list[Tail]]]:

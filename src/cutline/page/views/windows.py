@@ -38,7 +38,7 @@ def _series(timeline: Timeline, name: str, side: str | None) -> Series:
     return {
         "name": name,
         "title": metric_title(name) + f", to {side}" * bool(side) + latest,
-        "is_share": bool(metric.proportion) and not metric.per_day,
+        "is_share": name == "amount_caught" or (bool(metric.proportion) and not (metric.per_day or metric.is_count)),
         "limits": [line.value for line in timeline.lines if line.metric == name],
         "windows": [_estimate(window, name) for window in drawn],
         "broken": [at for at, window in enumerate(drawn) if _is_broken(window, name)],

@@ -25,10 +25,14 @@ def held_metrics(record: Record, is_priced: bool) -> list[str]:
     return ["specificity"]
 
 
+def recorded_cases(record: Record) -> float:
+    return sum(cell or 0 for cell in msgspec.structs.astuple(record.counts)) or math.nan
+
+
 def growth_since(record: Record, point: Point, name: str) -> float:
     """A count grows with the cases, and money with their number a day."""
     if find_metric(name).is_count:
-        return point.model.cases / (sum(cell or 0 for cell in msgspec.structs.astuple(record.counts)) or math.nan)
+        return point.model.cases / recorded_cases(record)
     return (point.model.given.volume or 1) / (record.population.volume or 1) if name in ("cost", "savings") else 1
 
 

@@ -77,14 +77,15 @@ def judged(decision: Decision, new: NewData, where: str | Sequence[str] | None, 
     if model.origin.period:
         from cutline.results.checking.windows import OverTime
 
-        over_time = OverTime(new, record, constraints, bool(held))
+        over_time = OverTime(new, record, constraints, held)
     # Any one false alarm breaks a check, so the whole leaves half of that chance to the windows.
     tests = (len(held) + len(constraints)) * parts * (2 if over_time else 1)
     verdicts = [_held_verdict(new, name, tests, record) for name in held]
     verdicts += [_verdict(new, constraint, tests, decision) for constraint in constraints]
     verdicts = [_minding_silence(verdict, new, tests, record) for verdict in verdicts]
     if over_time and over_time.awaits_labels:
-        verdicts = [over_time.on_arrived_labels(verdict, ALPHA / tests) for verdict in verdicts]
+        asked: list[str | Constraint] = [*held, *constraints]
+        verdicts = [over_time.on_arrived_labels(*pair, ALPHA / tests) for pair in zip(verdicts, asked, strict=True)]
     windows = over_time.timeline(IN_WINDOWS / parts, lambda: _usual_flag_rate(record, new)) if over_time else None
     statuses = {verdict.status for verdict in verdicts} | ({"broken"} if windows and windows.first_broken else set())
     present = set(map(group_key, model.store.group_names))

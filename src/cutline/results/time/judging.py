@@ -9,12 +9,12 @@ import numpy as np
 
 from cutline.data.time.calendars import Calendar
 from cutline.engine.axis import Array
+from cutline.engine.metrics import AMOUNTS
 from cutline.errors import InputError
 from cutline.inference.choosing.verdicts import ALPHA, Verdict
 from cutline.inference.intervals.rates import WITHIN_A_CLASS, Interval
 from cutline.inference.windows import WindowMatrices
 from cutline.policy.constraints import Constraint
-from cutline.policy.costs import MONEY
 from cutline.policy.population import NEED_NO_LABELS
 from cutline.results.point import Point
 from cutline.results.time import notes
@@ -28,6 +28,7 @@ class Test(NamedTuple):
     standard: Standard
     only_if_late: bool = False
     least_flag_rate: float = 0.0  # a window that flags nothing, and so has no value, is broken if surely below it
+    cases: float = 1.0  # those that a limit on a count is for
 
 
 def measure(point: Point, column: Any = None, every: str | None = None, zone: str | None = None) -> WindowMatrices:
@@ -39,15 +40,16 @@ def measure(point: Point, column: Any = None, every: str | None = None, zone: st
         column = None
     if column is None and zone is not None:
         raise InputError("conflicting_options", "These times are already read. Give `time_zone` along with `time`.")
-    timed = model.store.timed(column, zone)
-    return WindowMatrices(model, timed, point.threshold, Calendar.of(timed.period, every or schema.every))
+    timed = model.priced(cost := point.choice.cost).store.timed(column, zone)
+    return WindowMatrices(model, timed, point.threshold, cost, Calendar.of(timed.period, every or schema.every))
 
 
 def over_time(
     point: Point, column: Any = None, every: str | None = None, zone: str | None = None, alpha: float = ALPHA
 ) -> Timeline:
     """A point's windows, judged by its own constraints."""
-    tests = [Test(each) for each in point.choice.where if suits_a_window(each, point.choice.every_group)]
+    where = [each for each in point.choice.where if suits_a_window(each, point.choice.is_for_each_group(each))]
+    tests = [Test(each, cases=point.model.cases) for each in where]
     name = point.model.origin.schema.name_of("time") if column is None else column if isinstance(column, str) else None
     return judge_windows(point, measure(point, column, every, zone), tests, alpha, name)
 
@@ -59,25 +61,33 @@ def parts_over_time(points: Mapping[Any, Point]) -> list[Timeline]:
 
 
 def suits_a_window(constraint: Constraint, in_every_group: bool) -> bool:
-    """A count is of the whole period. Of the limits in every group, only one on a share binds all groups together."""
-    metric = constraint.metric
-    if metric.is_count or metric.name in MONEY:
-        return False
-    return not in_every_group or (metric.proportion is not None and not metric.per_day)
+    """Of the limits in every group, only one on a share binds all groups together."""
+    return not in_every_group or (constraint.metric.proportion is not None and not constraint.metric.is_count)
 
 
 def judge_windows(
-    point: Point, matrices: WindowMatrices, tests: Sequence[Test], alpha: float, column: str | None
+    point: Point,
+    matrices: WindowMatrices,
+    tests: Sequence[Test],
+    alpha: float,
+    column: str | None,
+    guards: Sequence[Test] = (),
 ) -> Timeline:
-    """If every standard is met in every window, the chance that any is called broken is at most `alpha`."""
-    trials = [_tried_in(matrices, test) for test in tests]
-    each = alpha / max(sum(int(tried.sum()) for tried in trials), 1)
-    verdicts = [verdicts_of(matrices, test, each) for test in tests]
+    """If every standard is met in every window, the chance that any is called broken is at most `alpha`.
+
+    `guards` are told only where they break. They have a leeway, so a quarter as much chance again will do for them.
+    """
+    tests, verdicts = list(tests), _sharing(alpha, matrices, tests)
+    for guard, found in zip(guards, _sharing(alpha / 4, matrices, guards), strict=True):
+        if any(broken := [each if each and each.status == "broken" else None for each in found]):
+            tests.append(guard)
+            verdicts.append(broken)
     names = list(dict.fromkeys([*(test.standard.metric.name for test in tests), *SHOWN]))
     calendar, standards = matrices.calendar, [test.standard for test in tests]
     lines = [
         Line(s.metric.name, s.value, "recorded" if isinstance(s, Recorded) else "floor" if s.is_floor else "ceiling")
         for s in standards
+        if not s.metric.is_count
     ]
     limits = [s for s in standards if isinstance(s, Constraint) and s.metric.per_day and not s.is_floor]
     return Timeline(
@@ -93,6 +103,11 @@ def judge_windows(
     )
 
 
+def _sharing(alpha: float, matrices: WindowMatrices, tests: Sequence[Test]) -> list[list[Verdict | None]]:
+    trials = sum(int(_tried_in(matrices, test).sum()) for test in tests)
+    return [verdicts_of(matrices, test, alpha / max(trials, 1)) for test in tests]
+
+
 def _tried_in(matrices: WindowMatrices, test: Test) -> Array:
     rows = matrices.rows if test.standard.metric.name in NEED_NO_LABELS or test.least_flag_rate else matrices.labels
     return rows.any(axis=0) & (matrices.is_late | (not test.only_if_late))
@@ -101,8 +116,9 @@ def _tried_in(matrices: WindowMatrices, test: Test) -> Array:
 def verdicts_of(matrices: WindowMatrices, test: Test, alpha: float) -> list[Verdict | None]:
     """For each window that the test applies to. It is broken by chance at most `alpha` of the time."""
     standard, name = test.standard, test.standard.metric.name
-    values, low, high, broken, holds = weigh(standard, matrices, alpha)
-    if test.least_flag_rate and name not in WITHIN_A_CLASS:
+    growth = np.fmax(matrices.cases / test.cases, 1e-300) if standard.metric.is_count else np.ones(len(matrices))
+    values, low, high, broken, holds = weigh(standard, matrices, alpha, growth)
+    if test.least_flag_rate and name not in (*WITHIN_A_CLASS, *AMOUNTS):
         is_silent = np.isnan(values) & (matrices.rows[0] == 0)
         broken |= is_silent & (matrices.bounds("flag_rate", alpha).high < test.least_flag_rate)
     unsettled = np.where(
@@ -110,9 +126,12 @@ def verdicts_of(matrices: WindowMatrices, test: Test, alpha: float) -> list[Verd
     )
     statuses = np.where(broken & _tried_in(matrices, test), "broken", unsettled)
     applies = matrices.rows.any(axis=0) & (matrices.is_late | (not test.only_if_late))
-    text, then = str(standard), standard.value if isinstance(standard, Recorded) else None
-    rows = zip(applies.tolist(), statuses.tolist(), values.tolist(), low.tolist(), high.tolist(), strict=True)
-    return [Verdict(text, name, row[1], row[2], row[3], row[4], None, then) if row[0] else None for row in rows]
+    if isinstance(standard, Recorded):
+        texts, then = [str(standard)] * len(matrices), standard.value
+    else:
+        texts, then = [str(standard.for_more_cases(each)) for each in growth.tolist()], None
+    rows = zip(texts, *(each.tolist() for each in (applies, statuses, values, low, high)), strict=True)
+    return [Verdict(row[0], name, row[2], row[3], row[4], row[5], None, then) if row[1] else None for row in rows]
 
 
 def _windows(matrices: WindowMatrices, names: list[str], verdicts: list[list[Verdict | None]]) -> tuple[Window, ...]:
@@ -145,7 +164,7 @@ def _status(verdicts: Sequence[Verdict]) -> str:
 
 def _capacity(days: WindowMatrices, limit: Constraint) -> Capacity:
     has_rows, alerts = days.rows.any(axis=0), days.alerts
-    least = alerts if days.counts_alerts else days.alert_bounds(ALPHA)[0]
+    least = alerts if days.counts_alerts else days.alert_bounds(ALPHA / has_rows.sum())[0]
     exceeded, surely = (int((~limit.is_met(each) & has_rows).sum()) for each in (alerts, least))
     busiest = days.calendar.names()[at := int(alerts.argmax())]
     return Capacity(

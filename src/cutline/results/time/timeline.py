@@ -57,7 +57,7 @@ class Capacity(Result):
     limit: float
     days: int
     exceeded: int
-    surely_exceeded: int  # by a one-sided 95% bound, where alerts are estimates
+    surely_exceeded: int  # by 95% bounds for all days together, where alerts are estimates
     busiest_day: str
     most_alerts: float
     is_estimate: bool
