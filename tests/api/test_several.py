@@ -10,7 +10,7 @@ from scipy.stats import norm
 from sklearn.metrics import roc_curve
 
 import cutline
-from cutline.results.several import holm
+from cutline.results.comparing.several import holm
 
 matplotlib.use("agg")
 

@@ -2,8 +2,8 @@ import numpy as np
 import polars as pl
 import pytest
 
-from cutline.data.context import Context
-from cutline.data.numerals import parse_numerals
+from cutline.data.columns.context import Context
+from cutline.data.columns.numerals import parse_numerals
 from cutline.data.schema import Request
 from cutline.errors import InputError
 from cutline.io.reading import read

@@ -12,8 +12,8 @@ from cutline.data.schema import Request
 from cutline.errors import InputError
 from cutline.io import memory
 from cutline.io.disk import storage
+from cutline.io.formats import records
 from cutline.io.reading import read
-from cutline.io.tables import records
 
 TEXT = b"label,score\n1,0.9\n0,0.2\n"
 PACKERS = {

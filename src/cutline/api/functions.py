@@ -17,10 +17,10 @@ from cutline.policy.decision import Decision, load
 from cutline.results import labelling
 from cutline.results.checking import verdict
 from cutline.results.checking.parts import check_rule
-from cutline.results.comparison import Comparison, PointComparison, compare_models, compare_points
+from cutline.results.comparing.pairs import Comparison, PointComparison, compare_models, compare_points
+from cutline.results.comparing.several import Comparisons, compare_all, names_of
 from cutline.results.model import open_model
 from cutline.results.rules.labels import open_labels
-from cutline.results.several import Comparisons, compare_all, names_of
 from cutline.threads import refuse_fork
 
 if TYPE_CHECKING:

@@ -19,8 +19,8 @@ from cutline.policy.decision import Decision, load
 from cutline.policy.ranges import Range
 from cutline.results.calibration import Bin, Calibration
 from cutline.results.checking.verdict import Check
-from cutline.results.comparison import Comparison, Difference, PointComparison, Swaps
-from cutline.results.several import Comparisons, Pair
+from cutline.results.comparing.pairs import Comparison, Difference, PointComparison, Swaps
+from cutline.results.comparing.several import Comparisons, Pair
 from cutline.results.simulation import simulate
 from cutline.results.time.timeline import Window
 from cutline.version import __version__

@@ -11,9 +11,9 @@ from cutline.errors import InputError
 from cutline.inference.intervals.rates import confidence
 from cutline.output import PathLike
 from cutline.policy.choice import Choice, Objective
+from cutline.results.comparing.several import accuracy_rows, choose_each, names_of
 from cutline.results.model import Model
 from cutline.results.point import Point
-from cutline.results.several import accuracy_rows, choose_each, names_of
 
 if TYPE_CHECKING:
     import polars as pl

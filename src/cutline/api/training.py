@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from cutline.api.functions import evaluate
-from cutline.data.checks import plain_positives
+from cutline.data.sifting import plain_positives
 from cutline.engine.areas import lone_auc
 from cutline.engine.metrics import find_metric
 from cutline.engine.sorting import sorted_classes

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from cutline.data.categories import Categories
+from cutline.data.columns.categories import Categories
 from cutline.data.schema import Schema
 from cutline.data.strata import Blind
 from cutline.data.time.periods import Period, Seconds, Times

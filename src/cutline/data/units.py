@@ -15,11 +15,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cutline.data.categories import as_categories
-from cutline.data.groups import PLAIN_INTEGER
+from cutline.data.columns.categories import as_categories
+from cutline.data.columns.groups import PLAIN_INTEGER
+from cutline.data.columns.vectors import is_a, joined, map_chunks, unwrap
 from cutline.data.labels import spelling
 from cutline.data.schema import Schema
-from cutline.data.vectors import is_a, joined, map_chunks, unwrap
 from cutline.wording import counted, listing, quote
 
 if TYPE_CHECKING:

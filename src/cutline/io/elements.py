@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from cutline.data.categories import as_categories
+from cutline.data.columns.categories import as_categories
 from cutline.data.labels import MISSING_WORDS, identity, spelling
 from cutline.data.schema import Request, Schema
 from cutline.errors import BLANK, InputError

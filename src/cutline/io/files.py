@@ -9,10 +9,10 @@ from typing import Any
 from cutline.errors import InputError, Notice
 from cutline.io.disk.paths import Found, behind, find_files
 from cutline.io.disk.storage import File
+from cutline.io.formats.archives import Archive
+from cutline.io.formats.columnar import Columnar
+from cutline.io.formats.records import open_json
 from cutline.io.table import Table
-from cutline.io.tables.archives import Archive
-from cutline.io.tables.columnar import Columnar
-from cutline.io.tables.records import open_json
 from cutline.io.tables.several import Several
 from cutline.io.text.delimited import Delimited
 from cutline.io.text.dialect import Dialect
@@ -105,7 +105,7 @@ def _open_each(files: Sequence[File], sheet: str | int | None, markers: tuple[st
         elif kind == "NumPy":
             table = Archive(file)
         elif kind == "workbook":
-            from cutline.io.tables.workbook import Sheet
+            from cutline.io.formats.workbook import Sheet
 
             table = Sheet(file, sheet, markers)
         else:

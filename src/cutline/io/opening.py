@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from cutline.data.vectors import is_a, is_pandas
+from cutline.data.columns.vectors import is_a, is_pandas
 from cutline.errors import InputError
 from cutline.io.engines.addresses import is_address, without_password
 from cutline.io.table import Table

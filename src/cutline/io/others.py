@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cutline.data.checks import Fault, keep, number_faults, refusal
-from cutline.data.context import Context, position_place
-from cutline.data.numbers import as_numbers
+from cutline.data.columns.context import Context, position_place
+from cutline.data.columns.numbers import as_numbers
+from cutline.data.columns.vectors import shared_index
+from cutline.data.findings import Fault, refusal
 from cutline.data.rows import changed_since_read
+from cutline.data.sifting import keep, number_faults
 from cutline.data.time.periods import Times
-from cutline.data.vectors import shared_index
 from cutline.errors import InputError
 from cutline.io.elements import holder, load_named
 from cutline.io.names import find_column

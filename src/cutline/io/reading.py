@@ -8,16 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from cutline.data.categories import Categories, as_categories
-from cutline.data.checks import Loaded, Sifted, conclude, keep, plain_positives, rule_of, sift
-from cutline.data.context import Context, position_place
-from cutline.data.groups import as_groups, group_key, name_groups, number_groups
-from cutline.data.numbers import Numbers, as_numbers
+from cutline.data.columns.categories import Categories, as_categories
+from cutline.data.columns.context import Context, position_place
+from cutline.data.columns.groups import as_groups, group_key, name_groups, number_groups
+from cutline.data.columns.numbers import Numbers, as_numbers
+from cutline.data.columns.vectors import shared_index
+from cutline.data.findings import conclude, rule_of
 from cutline.data.rows import Origin, Rows
 from cutline.data.schema import CATEGORICAL_ROLES, ROLES, SCHEMA_OPTIONS, Request, Schema
+from cutline.data.sifting import Loaded, Sifted, keep, plain_positives, sift
 from cutline.data.time.periods import Times
 from cutline.data.units import Ids, as_ids, unit_candidates
-from cutline.data.vectors import shared_index
 from cutline.errors import BLANK, InputError, Notice
 from cutline.io.elements import load_named, steps_to, with_elements
 from cutline.io.finding.columns import choose, unclear

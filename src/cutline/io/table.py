@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cutline.data.context import Context, position_place
-from cutline.data.vectors import is_missing
+from cutline.data.columns.context import Context, position_place
+from cutline.data.columns.vectors import is_missing
 from cutline.errors import InputError, Notice
 from cutline.io.tables.nesting import Path
 

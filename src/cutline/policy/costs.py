@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from cutline.arguments import number, read_option
+from cutline.data.columns.vectors import unwrap
 from cutline.data.rows import OF_NEGATIVES
 from cutline.data.schema import Column
-from cutline.data.vectors import unwrap
 from cutline.engine.axis import Array
 from cutline.engine.blocks import MASS, Counts, Tally
 from cutline.engine.ranking import Ranking

@@ -13,10 +13,10 @@ import msgspec
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cutline.data.context import Context, position_place
-from cutline.data.numbers import as_numbers
+from cutline.data.columns.context import Context, position_place
+from cutline.data.columns.numbers import as_numbers
+from cutline.data.columns.vectors import as_matrix, shared_index
 from cutline.data.schema import MaybeLabelled
-from cutline.data.vectors import as_matrix, shared_index
 from cutline.engine.axis import Array, Number
 from cutline.errors import InputError
 from cutline.io.elements import load_named

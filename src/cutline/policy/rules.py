@@ -11,8 +11,8 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from cutline.data.categories import as_categories
-from cutline.data.groups import group_key
+from cutline.data.columns.categories import as_categories
+from cutline.data.columns.groups import group_key
 from cutline.engine.axis import Array, Axis, Number, roundings
 from cutline.errors import InputError
 from cutline.wording import listing, quote

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from cutline.errors import InputError, Notice
 from cutline.present.numbers import digits_apart, figure
-from cutline.results.comparison import compare_models
+from cutline.results.comparing.pairs import compare_models
 from cutline.results.model import Model
 from cutline.wording import quote
 

@@ -9,7 +9,7 @@ from dataclasses import asdict, replace
 from functools import cached_property
 from typing import Any
 
-from cutline.data.groups import group_key
+from cutline.data.columns.groups import group_key
 from cutline.data.schema import ROLES, Request
 from cutline.engine.areas import Areas, areas, lone_auc
 from cutline.engine.axis import Number

@@ -4,10 +4,10 @@ from dataclasses import replace
 from importlib.util import find_spec
 from math import inf
 
+from cutline.data.columns.vectors import is_a
 from cutline.data.rows import Rows
 from cutline.data.schema import Request
 from cutline.data.strata import stratify
-from cutline.data.vectors import is_a
 from cutline.engine.axis import Axis
 from cutline.engine.ranking import Ranking
 from cutline.errors import InputError

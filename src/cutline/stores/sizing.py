@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from cutline.data.schema import Request
 from cutline.errors import InputError
+from cutline.io.formats.columnar import Columnar
+from cutline.io.formats.records import JsonLines
 from cutline.io.table import Table
-from cutline.io.tables.columnar import Columnar
-from cutline.io.tables.records import JsonLines
 from cutline.io.tables.several import Several
 from cutline.io.text.delimited import Delimited
 

@@ -21,9 +21,9 @@ from cutline.present.layouts.terminal import remark, show, warn
 from cutline.present.rivals import named_warnings
 from cutline.present.sections import several
 from cutline.present.sections.comparison import about_comparison
-from cutline.results.comparison import compare_models, compare_points
+from cutline.results.comparing.pairs import compare_models, compare_points
+from cutline.results.comparing.several import accuracy_rows, choose_each, compare_all, names_of
 from cutline.results.point import choose, matched
-from cutline.results.several import accuracy_rows, choose_each, compare_all, names_of
 
 
 @click.command(cls=Command)

@@ -12,10 +12,10 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from numpy.typing import NDArray
 
-from cutline.data.context import Context
-from cutline.data.numbers import Numbers, as_numbers
+from cutline.data.columns.context import Context
+from cutline.data.columns.numbers import Numbers, as_numbers
+from cutline.data.columns.vectors import as_vector, is_a, is_missing, is_pandas, unwrap
 from cutline.data.time.periods import AS_ISO, DATES, DAY, Reading, Seconds, Times
-from cutline.data.vectors import as_vector, is_a, is_missing, is_pandas, unwrap
 from cutline.errors import InputError
 from cutline.threads import refuse_fork
 from cutline.wording import quote, subject

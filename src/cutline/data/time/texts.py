@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from cutline.data.context import Context
+from cutline.data.columns.context import Context
 from cutline.data.labels import MISSING_WORDS
 from cutline.data.time.periods import AS_ISO, DATES, Reading, Seconds, Times
 from cutline.errors import InputError

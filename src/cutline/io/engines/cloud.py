@@ -13,9 +13,9 @@ from cutline.io.engines.addresses import without_password
 from cutline.io.engines.frames import Lazy
 from cutline.io.engines.streamed import BATCH_ROWS
 from cutline.io.files import open_found
+from cutline.io.formats.columnar import FAILURES
 from cutline.io.table import Table
 from cutline.io.tables.cells import any_time_zone
-from cutline.io.tables.columnar import FAILURES
 from cutline.wording import one_line
 
 STORES = ("s3", "s3a", "gs", "gcs", "az", "azure", "abfs", "abfss", "adl")

@@ -14,12 +14,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cutline.data.categories import Categories, as_categories
-from cutline.data.checks import Sifted, keep
+from cutline.data.columns.categories import Categories, as_categories
 from cutline.data.labels import MISSING_WORDS, identity, spelling
 from cutline.data.predicted import MEANINGS, ROUNDING, meaning
 from cutline.data.rows import Origin
 from cutline.data.schema import Schema
+from cutline.data.sifting import Sifted, keep
 from cutline.errors import BLANK, InputError, Notice
 from cutline.io.finding.profiles import (
     CONFIDENCE_WORDS,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from cutline.data.categories import as_categories
+from cutline.data.columns.categories import as_categories
 from cutline.data.labels import MISSING_WORDS, convention_of, distinct, spelling
 from cutline.data.schema import Schema
 from cutline.errors import InputError

@@ -1,1 +1,1 @@
-"""Tables that carry their own structure: frames, Parquet, JSON and workbooks."""
+"""Frames, the cells and records inside them, and several tables as one."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cutline.data.vectors import is_a, is_pandas, shared_index, unwrap
+from cutline.data.columns.vectors import is_a, is_pandas, shared_index, unwrap
 from cutline.errors import InputError
 from cutline.io.table import SAMPLE_ROWS, Head, Table, as_text, column_names
 from cutline.io.tables.nesting import flattened, is_vector

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from cutline.data.numerals import parse_numerals
+from cutline.data.columns.numerals import parse_numerals
 from cutline.data.schema import CATEGORICAL_ROLES
 from cutline.errors import InputError
 from cutline.io.names import find_column, known_columns, matching_columns

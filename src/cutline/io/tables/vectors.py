@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from cutline.data.context import Context
+from cutline.data.columns.context import Context
+from cutline.data.columns.vectors import is_pandas, unwrap
 from cutline.data.labels import MISSING_WORDS
-from cutline.data.vectors import is_pandas, unwrap
 from cutline.errors import InputError
 from cutline.io.table import as_text
 from cutline.wording import counted, quote, subject

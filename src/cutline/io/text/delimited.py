@@ -17,7 +17,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from cutline.data.groups import PLAIN_INTEGER
+from cutline.data.columns.groups import PLAIN_INTEGER
 from cutline.data.schema import CATEGORICAL_ROLES
 from cutline.errors import InputError
 from cutline.io.disk.storage import HEAD_BYTES, Buffer, File, as_utf8, is_utf8

@@ -12,7 +12,7 @@ from cutline.present.scale import day_factor, model_scale
 from cutline.present.sections.decision import whole_score
 from cutline.present.spelling import for_the_page
 from cutline.present.summary import MOST_GROUPS, diagnose
-from cutline.results.comparison import compare_models, compare_points
+from cutline.results.comparing.pairs import compare_models, compare_points
 from cutline.results.model import Model
 from cutline.results.point import Point, matched
 

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from cutline.data.columns.numbers import marker_codes
 from cutline.data.labels import identity
-from cutline.data.numbers import marker_codes
 from cutline.data.predicted import mirrored
 from cutline.data.rows import Origin
 from cutline.engine.axis import Axis

@@ -14,8 +14,8 @@ from cutline.present.numbers import figure, p_value, plain, span
 from cutline.present.sections.decision import about_data
 from cutline.present.sentences.aims import aim
 from cutline.present.summary import brief_choice
+from cutline.results.comparing.several import ACCURACY_METRICS, Comparisons, accuracy_rows, file_name
 from cutline.results.point import Point
-from cutline.results.several import ACCURACY_METRICS, Comparisons, accuracy_rows, file_name
 
 HEADS = {"auc": "AUC", "sensitivity": "Sensitivity", "specificity": "Specificity", "ppv": "PPV", "npv": "NPV"}
 HEADS |= {"lr_positive": "LR+", "lr_negative": "LR−"}

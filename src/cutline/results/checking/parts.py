@@ -7,9 +7,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from cutline.data.groups import group_key
+from cutline.data.columns.groups import group_key
+from cutline.data.columns.vectors import as_matrix
 from cutline.data.schema import Request
-from cutline.data.vectors import as_matrix
 from cutline.engine.metrics import CELLS
 from cutline.errors import InputError, Notice
 from cutline.policy.decision import Decision

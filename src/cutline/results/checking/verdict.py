@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from cutline.data.groups import group_key
+from cutline.data.columns.groups import group_key
 from cutline.engine.areas import Areas
 from cutline.engine.metrics import METRICS
 from cutline.errors import Notice

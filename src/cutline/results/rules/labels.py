@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from cutline.data.columns.vectors import as_matrix, shared_index
 from cutline.data.rows import Rows
 from cutline.data.schema import MaybeLabelled, Request
-from cutline.data.vectors import as_matrix, shared_index
 from cutline.engine.axis import Array, Axis
 from cutline.engine.sorting import FEW_ROWS
 from cutline.errors import InputError

@@ -8,10 +8,10 @@ from typing import IO, NamedTuple
 from cutline.errors import InputError
 from cutline.io.disk.scratch import disk_errors
 from cutline.io.disk.storage import File
+from cutline.io.formats.columnar import Columnar
+from cutline.io.formats.records import JsonLines
 from cutline.io.memory import gigabytes
 from cutline.io.table import Table
-from cutline.io.tables.columnar import Columnar
-from cutline.io.tables.records import JsonLines
 from cutline.io.tables.several import Several
 from cutline.io.text.delimited import Delimited
 from cutline.progress import track

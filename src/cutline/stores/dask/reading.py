@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cutline.data.checks import Findings, Loaded, Sifted, combine, sift
-from cutline.data.context import position_place
+from cutline.data.columns.context import position_place
+from cutline.data.findings import Findings, combine
 from cutline.data.rows import Origin, Rows
 from cutline.data.schema import Schema
+from cutline.data.sifting import Loaded, Sifted, sift
 from cutline.engine.axis import Array, Axis
 from cutline.engine.sorting import measure_columns, sort_rows
 from cutline.io.finding.confidences import Spreads, Suspects, tally

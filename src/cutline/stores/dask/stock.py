@@ -10,9 +10,9 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 from dask.sizeof import sizeof
 
-from cutline.data.checks import Loaded, sift
 from cutline.data.rows import Origin, Rows
 from cutline.data.schema import Schema
+from cutline.data.sifting import Loaded, sift
 from cutline.data.strata import Strata
 from cutline.data.time.periods import Period, Periods, Times, in_common, settle_period
 from cutline.data.units import Census

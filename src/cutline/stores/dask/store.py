@@ -11,8 +11,8 @@ from typing import Any, NoReturn, TypeVar
 
 import numpy as np
 
-from cutline.data.checks import conclude
-from cutline.data.groups import name_groups
+from cutline.data.columns.groups import name_groups
+from cutline.data.findings import conclude
 from cutline.data.rows import Origin, Rows
 from cutline.data.schema import Awaiting, MaybeLabelled, Request, Schema
 from cutline.data.strata import Strata, stratify

@@ -11,7 +11,7 @@ from cutline.errors import Infeasible
 from cutline.inference.intervals.rates import Interval
 from cutline.policy.choice import Choice
 from cutline.result import Result
-from cutline.results.comparison import compare_models
+from cutline.results.comparing.pairs import compare_models
 from cutline.results.model import Model
 from cutline.results.point import Point, choose
 from cutline.wording import quote

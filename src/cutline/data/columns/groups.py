@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cutline.data.categories import Categories, as_categories
+from cutline.data.columns.categories import Categories, as_categories
 from cutline.errors import Notice
 from cutline.wording import counted, listing
 

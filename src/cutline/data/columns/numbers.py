@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cutline.data.context import Context
-from cutline.data.vectors import as_vector, is_a, is_missing, is_pandas, joined, unwrap
+from cutline.data.columns.context import Context
+from cutline.data.columns.vectors import as_vector, is_a, is_missing, is_pandas, joined, unwrap
 from cutline.errors import InputError
 from cutline.threads import refuse_fork
 from cutline.wording import subject
@@ -101,7 +101,7 @@ def _from_polars(series: pl.Series, context: Context) -> Numbers:
         return _from_objects(series.to_list(), context)
     is_wide = series.dtype.is_decimal() or series.dtype in (pl.Int128, pl.UInt128)
     if series.dtype in (pl.String, pl.Categorical, pl.Enum, pl.Null) or is_wide:
-        from cutline.data.numerals import parse_numerals
+        from cutline.data.columns.numerals import parse_numerals
 
         refuse_fork()
         was_whole, series = series.dtype.is_integer(), parse_numerals(series.cast(pl.String), context)

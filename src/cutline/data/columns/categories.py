@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cutline.data.vectors import as_vector, is_a, is_missing, is_pandas, joined, map_chunks, unwrap
+from cutline.data.columns.vectors import as_vector, is_a, is_missing, is_pandas, joined, map_chunks, unwrap
 from cutline.errors import InputError
 from cutline.threads import refuse_fork
 

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from cutline.data.context import Context
+from cutline.data.columns.context import Context
 from cutline.data.labels import MISSING_WORDS
 from cutline.errors import InputError
 from cutline.wording import counted, quote, subject

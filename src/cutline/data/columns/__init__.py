@@ -1,0 +1,1 @@
+"""One column, however it was given, as NumPy numbers or as categories."""

@@ -1,0 +1,1 @@
+"""Files that carry their own structure: Parquet, Arrow, JSON, NumPy archives and workbooks."""

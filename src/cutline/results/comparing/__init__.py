@@ -1,0 +1,1 @@
+"""Two or more models, or operating points, side by side."""
