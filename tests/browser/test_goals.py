@@ -149,7 +149,7 @@ def test_counts_and_money_can_be_constraints(tab):
     expect(tab.locator("[data-validation]")).to_contain_text("reaches with false positives at most 10 is")
     tab.get_by_label("Constraint 1 metric").select_option("savings")
     driving.enter(tab, "Constraint 1 bound", "0")
-    expect(tab.get_by_text("Savings at least 0:")).to_be_visible()
+    expect(tab.get_by_text("Savings at least 0 a case:")).to_be_visible()
     expect(tab.locator("[data-validation]")).to_contain_text("The 95% interval of the cost is")
 
 
