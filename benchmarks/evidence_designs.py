@@ -11,13 +11,13 @@ import argparse
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 import polars as pl
 from populations import Population
-from scipy import stats
+from scipy.special import ndtr, ndtri
 from timing import print_row, start_table
 
 import cutline
@@ -26,6 +26,22 @@ METRICS = ("precision", "recall", "fpr", "npv", "f1", "flag_rate", "mcc")
 AREAS = ("auc", "average_precision")
 AIMS = {"precision >=": "recall", "recall >=": "specificity", "fpr <=": "recall", "npv >=": "specificity"}
 KNOWS_DESIGNS = not hasattr(cutline.Evaluation, "sweep")
+
+
+@dataclass(frozen=True)
+class Mixture:
+    """Normal scores round `usual`, and for a share of them round `other`."""
+
+    usual: float
+    other: float
+    share: float
+
+    def sf(self, scores):
+        return (1 - self.share) * ndtr(self.usual - scores) + self.share * ndtr(self.other - scores)
+
+    def isf(self, shares):
+        scores = np.linspace(15, -8, 100_000)
+        return np.interp(shares, self.sf(scores), scores)
 
 
 @dataclass(frozen=True)
@@ -38,14 +54,15 @@ class Design:
     labels_alike: float = 0.0  # and of the normal variable that decides the label
     base_rate: float = 0.2
     shift: float = 2.0
+    odd: float = 0.0  # the share of units whose rows all score as those of the other class do
     chance: Any = None  # of a label, from (random, labels, scores)
     blanks: bool = False  # rows without a label stay in the file, and there are no weights
     prevalence: float | None = None
     recalls: tuple[float, ...] = (0.6, 0.85)  # where the thresholds lie
 
-    @property
+    @cached_property
     def population(self):
-        return Population(stats.norm(self.shift), stats.norm())
+        return Population(Mixture(self.shift, 0, self.odd), Mixture(0, self.shift, self.odd))
 
     def truth(self, name, threshold):
         rate = self.prevalence or self.base_rate
@@ -59,8 +76,9 @@ class Design:
                 size=len(unit)
             )
 
-        labels = normal(self.labels_alike) < stats.norm.ppf(self.base_rate)
-        scores = np.where(labels, normal(self.alike) + self.shift, normal(self.alike))
+        labels = normal(self.labels_alike) < ndtri(self.base_rate)
+        looks_positive = labels ^ (random.random(self.units) < self.odd)[unit] if self.odd else labels
+        scores = np.where(looks_positive, normal(self.alike) + self.shift, normal(self.alike))
         frame = pl.DataFrame({"label": labels, "score": scores} | ({} if self.size == 1 else {"patient_id": unit}))
         if self.chance is None:
             return frame
@@ -97,6 +115,7 @@ DESIGNS = {
     "100 units, lognormal sizes": Design(100, lognormal, 0.5, 0.3),
     "300 units, Pareto sizes": Design(300, pareto, 0.5, 0.5),
     "300 units of 30, 2% positive in few": Design(300, 30, 0.5, 0.8, 0.02),
+    "150 units of 10, 3% unlike the rest": Design(150, 10, base_rate=0.3, shift=5, odd=0.03, recalls=(0.6, 0.85, 0.96)),
     "40 units of 50 independent rows": Design(40, 50),
     "3,000 units of 4 rows, in bundles": Design(3000, 4, 0.7, 0.5),
     "100 units of 10, with prevalence": Design(100, 10, 0.7, 0.5, 0.3, prevalence=0.05),

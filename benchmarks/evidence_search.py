@@ -1,12 +1,13 @@
 """Seeded simulations of intervals after a search, for AUC near 1 and for money; and the time that validation takes.
 
-    python benchmarks/evidence_search.py [searches] [areas] [money] [checks] [speed]
+    python benchmarks/evidence_search.py [searches] [groups] [areas] [money] [checks] [speed]
 
 Each figure stands beside that of the usual method, which the tests show to fail. They run fewer repeats.
 """
 
 import math
 import sys
+from contextlib import suppress
 from itertools import product
 from typing import NamedTuple
 
@@ -43,6 +44,12 @@ AMOUNTS = {
     "log-logistic 2.5": stats.fisk(2.5),
     "lognormal 2": stats.lognorm(2),
     "Pareto 1.5": stats.pareto(1.5),
+    # The method was not tuned on these.
+    "uniform": stats.uniform(),
+    "Weibull 0.5": stats.weibull_min(0.5),
+    "inverse gamma 2": stats.invgamma(2),
+    "Burr 2, 0.9": stats.burr12(2, 0.9),
+    "Pareto 1.1": stats.pareto(1.1),
 }
 MONEY = ("cost", "savings", "amount_caught")
 
@@ -50,14 +57,17 @@ MONEY = ("cost", "savings", "amount_caught")
 class Score(NamedTuple):
     covered: float
     usual: float  # how often the usual interval covered
-    width: float  # the mean, over that of the middle 95% of the estimate's errors
+    width: float  # the mean of the closed ones, over that of the middle 95% of the estimate's errors
+    closed: float  # the share of intervals with no infinite end
+    covered_if_closed: float
 
     @classmethod
     def of(cls, rows):
         """From (truth, estimate, low, high, usual low, usual high) for each sample."""
         truth, estimate, low, high, *usual = np.array([row for row in rows if np.isfinite(row[:2]).all()]).T
-        covered = [np.mean((a - 1e-12 <= truth) & (truth <= b + 1e-12)) for a, b in ((low, high), usual)]
-        return cls(*covered, np.mean(high - low) / np.ptp(np.quantile(estimate - truth, [0.025, 0.975])))
+        covered = np.array([(a - 1e-12 <= truth) & (truth <= b + 1e-12) for a, b in ((low, high), usual)])
+        closed, ideal = np.isfinite(high - low), np.ptp(np.quantile(estimate - truth, [0.025, 0.975]))
+        return cls(*covered.mean(axis=1), (high - low)[closed].mean() / ideal, closed.mean(), covered[0, closed].mean())
 
 
 def ends(*intervals):
@@ -97,6 +107,23 @@ def after_search(shape, design, positives, goal, repeats):
             rows.append([truth, point.metric(metric), *ends(point.interval(metric), fixed.interval(metric))])
         bests.append([best, point.metric(name), *ends(point._point.luck.best_interval, fixed.interval(name))])
     return {metric: Score.of(rows) for metric, rows in (found | {"best": bests}).items()}
+
+
+def best_for_groups(shifts, positives, goal, repeats):
+    """`best_interval` under `every_group`, when each group's Gaussian scores are moved by its shift."""
+    population, random, (objective, where) = SHAPES["Gaussian, strong"], np.random.default_rng([12, positives]), goal
+    name, (limit,), shifts = find_metric(objective).name, parse_constraints(where), np.array(shifts)
+    cuts = np.linspace(-3, 7, 20_000) - shifts[:, None]
+    values = find_metric(name).function(*np.mean(population.cells(cuts, BASE_RATE), axis=1))
+    best, rows = values[limit.is_met(population.metric(limit.metric.name, cuts)).all(axis=0)].max(), []
+    for _ in range(repeats):
+        labels, scores = population.rows(random, positives * len(shifts))
+        groups = np.arange(len(labels)) % len(shifts)
+        with suppress(cutline.Infeasible):
+            ev = cutline.evaluate(labels, scores + shifts[groups], by=groups)
+            point = ev.best(objective, where=where, every_group=True)
+            rows.append([best, point.metric(name), *ends(point._point.luck.best_interval, point.interval(name))])
+    return Score.of(rows)
 
 
 def area(odd, positives, negatives, repeats):
@@ -176,7 +203,7 @@ def broken_objective(shape, objective, positives, is_old, repeats):
 
 def summary(scores):
     """The lowest coverage, that of the usual interval in brackets, and the median width."""
-    covered, usual, width = np.array(scores).T
+    covered, usual, width, *_ = np.array(scores).T
     return f"{covered.min():.1%} ({usual.min():.0%}), {np.median(width):.2f}"
 
 
@@ -202,6 +229,16 @@ def report_searches(repeats=300):
     print("Recall at an FPR of 0.0001, on 5,000 positives and 50,000 negatives:", summary([results[rare]["best"]]))
 
 
+def report_groups(repeats=500):
+    shifts = {"2 alike": (0, 0), "3 apart": (0, 0.5, 1), "8 alike": (0,) * 8}
+    goals = [*GOALS[1:], ("f1", "recall >= 0.6")]
+    results = in_parallel(best_for_groups, list(product(shifts.values(), (50, 500), goals, [repeats])))
+    start_table("The best in every group", *shifts)
+    for goal in goals:
+        cells = ([results[each, size, goal, repeats] for size in (50, 500)] for each in shifts.values())
+        print_row(", ".join(goal), *map(summary, cells))
+
+
 def report_areas(repeats=2000):
     sizes, shares = (30, 100, 199, 250, 1000), (0.003, 0.01, 0.05)
     results = in_parallel(area, [(odd, size, 4 * size, repeats) for odd, size in product(shares, sizes)])
@@ -210,16 +247,21 @@ def report_areas(repeats=2000):
         print_row(f"{odd:.1%}", *(summary([results[odd, size, 4 * size, repeats]]) for size in sizes))
 
 
-def report_money(repeats=300):
+def report_money(repeats=1000):
     samples = [("plain", 30), ("plain", 300), ("weights", 300), ("prevalence", 300)]
     jobs = product(AMOUNTS, samples, (False, True))
     results = in_parallel(money, [(amounts, *sample, searched, repeats) for amounts, sample, searched in jobs])
     proofs = in_parallel(false_proofs, list(product(AMOUNTS, (30, 300), [repeats])))
-    start_table("Amounts", *(f"{design}, {positives}" for design, positives in samples), "False proofs, 30 and 300")
+    titles = (f"{design}, {positives}" for design, positives in samples)
+    start_table("Amounts", *titles, "Least often closed (covered then)", "False proofs, 30 and 300")
     for amounts in AMOUNTS:
-        cells = ([results[amounts, *sample, searched, repeats] for searched in (False, True)] for sample in samples)
-        scores = (summary(pooled(cell, MONEY)) for cell in cells)
-        print_row(amounts, *scores, ", ".join(f"{proofs[amounts, size, repeats]:.1%}" for size in (30, 300)))
+        cells = [
+            [score for searched in (False, True) for score in results[amounts, *sample, searched, repeats].values()]
+            for sample in samples
+        ]
+        closed = "{:.0%} ({:.1%})".format(*np.min(cells, axis=(0, 1))[3:])
+        false = ", ".join(f"{proofs[amounts, size, repeats]:.1%}" for size in (30, 300))
+        print_row(amounts, *map(summary, cells), closed, false)
 
 
 def report_checks(repeats=200):
@@ -264,5 +306,5 @@ def timed(columns, goal):
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("searches", "areas", "money", "checks", "speed"):
+    for part in sys.argv[1:] or ("searches", "groups", "areas", "money", "checks", "speed"):
         globals()[f"report_{part}"]()

@@ -64,8 +64,9 @@ def test_a_check_is_rarely_broken_by_chance_and_catches_a_drop(design):
     ],
 )
 def test_intervals_cover_however_the_rows_were_sampled(name):
-    results = evidence_designs.coverage(name, 120).values()
-    covered, widths = (np.concatenate(each) for each in zip(*results, strict=True))
+    results = evidence_designs.coverage(name, 120)
+    covered, widths = (np.concatenate(each) for each in zip(*results.values(), strict=True))
+    assert results["fpr"][1].max() < 1.5  # with blanks, that takes the count of all flagged rows
     assert covered.min() >= 0.93 - margin(0.93, 120) and covered.mean() >= 0.94 and np.median(widths) < 1.5
 
 
@@ -97,14 +98,28 @@ def test_intervals_cover_after_a_search_where_those_of_a_fixed_threshold_do_not(
 
 
 def test_the_auc_of_a_strong_model_is_covered_where_delongs_logit_fails():
-    covered, usual, width = evidence_search.area(0.01, 250, 1000, 400)
+    covered, usual, width, *_ = evidence_search.area(0.01, 250, 1000, 400)
     assert covered >= 0.93 and usual < 0.9 and width < 1.5
 
 
 @pytest.mark.parametrize(("design", "searched", "widest"), [("plain", False, 1.6), ("prevalence", True, 2)])
 def test_money_is_covered_where_the_normal_interval_fails(design, searched, widest):
-    covered, usual, widths = np.array([*evidence_search.money("lognormal 1.5", design, 150, searched, 150).values()]).T
+    scores = evidence_search.money("lognormal 1.5", design, 150, searched, 150)
+    covered, usual, widths, *_ = np.array([*scores.values()]).T
     assert covered.min() >= 0.93 - margin(0.93, 150) and usual.min() < 0.88 and 0.9 < np.median(widths) < widest
+
+
+@pytest.mark.parametrize(
+    ("amounts", "searched"), [("lognormal 2", False), ("Pareto 1.5", False), ("lognormal 1.5", True)]
+)
+def test_heavy_tailed_money_is_covered_on_thirty_positives(amounts, searched):
+    scores = evidence_search.money(amounts, "plain", 30, searched, 250).values()
+    assert min(score.covered for score in scores) >= 0.93 and min(score.closed for score in scores) == 1
+
+
+def test_the_best_for_every_group_is_covered():
+    found = evidence_search.best_for_groups((0, 0.5, 1), 100, ("specificity", "sensitivity >= 0.9"), 60)
+    assert found.covered >= 0.93 and found.usual < 0.6 and found.width < 1.6
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from reference import gaussian, random_case
 from scipy import stats
 
 import cutline
-from cutline.inference.intervals import money
+from cutline.inference.intervals.amounts import Tail
 
 LABELS, SCORES = gaussian(150, 350)
 AMOUNTS = np.random.default_rng(0).lognormal(3, 0.7, 500)
@@ -141,13 +141,41 @@ def test_only_its_own_class_tells_what_a_missed_row_may_cost():
     )
 
 
+def quantiles(shape, rows):
+    return np.random.default_rng(1).permutation(shape.isf((np.arange(rows) + 0.5) / rows))
+
+
 def test_the_unseen_amount_of_a_lognormal_tail_is_its_quantile():
-    amounts = stats.lognorm(1.5).isf((np.arange(200) + 0.5) / 200)
-    tail = money.Tail(amounts[: money.TAIL_ROWS], 200, amounts.sum(), (amounts**2).sum())
-    assert money._unseen_amount(tail, tail, 4) == pytest.approx(stats.lognorm(1.5).isf(1 / 800))
+    tail = Tail.of(quantiles(stats.lognorm(0.9), 200), np.ones(200))
+    assert tail.unseen(tail, proving=False) == pytest.approx(stats.lognorm(0.9).isf(1 / 600))
+
+
+def with_amounts(amounts):
+    labels, scores = gaussian(len(amounts), len(amounts))
+    data = pl.DataFrame({"label": labels, "score": scores, "amount": np.tile(amounts, 2)})
+    return cutline.evaluate("label", "score", data=data).at(1, cost=COST, where="cost <= 1e9"), data
+
+
+def test_amounts_that_may_have_no_mean_leave_one_end_open():
+    point, data = with_amounts(100 * quantiles(stats.pareto(1), 400))
+    assert 0 < point.interval("cost").low < point.cost and point.interval("cost").high == math.inf
+    assert ends(point.interval("amount_caught")) == (0, 1) and point.constraints[0].status == "not proved"
+    assert "intervals for money are open" in str(point)
+    assert cutline.check(point.decision(), data=data).status == "inconclusive"
+
+
+def test_a_hint_of_such_amounts_stops_only_a_proof():
+    point, _ = with_amounts(quantiles(stats.pareto(1.2), 30))
+    assert point.interval("cost").high < math.inf and point.constraints[0].status == "not proved"
+    assert any("So no limit that it could break is proved" in warning for warning in point.warnings)
+
+
+@pytest.mark.parametrize("amounts", [quantiles(stats.lognorm(2), 400), np.repeat([10.0, 1e4], [390, 10])])
+def test_wide_amounts_and_a_few_giants_are_bounded(amounts):
+    assert with_amounts(amounts)[0].interval("cost").high < math.inf
 
 
 def test_the_lowest_reachable_cost_allows_for_the_spread_of_the_amounts():
-    point = EV.best(cutline.Cost(fp=1, fn=np.exp(AMOUNTS / 15)), where="flag_rate <= 0.2")
+    point = EV.best(cutline.Cost(fp=1, fn=AMOUNTS**2 / 100), where="flag_rate <= 0.2")
     best, own = point.validate(2).best_interval, point.interval("cost")
     assert best.low < own.low and own.high < best.high < 2 * own.high

@@ -119,7 +119,11 @@ def test_the_best_interval_turns_with_its_objective_and_survives_pickling():
     assert pickle.loads(pickle.dumps(validation)).best_interval == caught
 
 
-def test_no_best_interval_is_claimed_for_every_group():
-    ev = cutline.evaluate(LABELS, SCORES, by=np.arange(500) % 2)
-    point = ev.best("precision", where="recall >= 0.8", every_group=True)
-    assert np.isnan(point.validate(5).best_interval.low) and point.interval("precision").method == "wilson+search"
+def test_the_best_for_every_group_is_that_of_the_group_that_sets_the_limit():
+    labels, scores = gaussian(2000, 2000)
+    groups = np.arange(4000) % 2
+    both = cutline.evaluate(labels, scores - 3 * groups * labels, by=groups)
+    alone = cutline.evaluate(labels[1::2], (scores - 3 * labels)[1::2])
+    found = both.best("specificity", where="recall >= 0.8", every_group=True).validate(2).best_interval
+    wanted = alone.best("specificity", where="recall >= 0.8").validate(2).best_interval
+    assert (found.low, found.high) == pytest.approx((wanted.low, wanted.high), abs=0.3 * (wanted.high - wanted.low))

@@ -43,7 +43,10 @@ class Matrices:
 
     @cached_property
     def spread(self) -> Spread | None:
-        return None if self.design.counts_rows else self._spread()
+        if self.design.counts_rows:
+            return None
+        spread, scored = self._spread(), self.scored
+        return spread.beside(self.mass, scored.mass) if scored and scored.design.counts_rows else spread
 
     def _spread(self) -> Spread:
         raise NotImplementedError

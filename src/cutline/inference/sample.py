@@ -16,6 +16,7 @@ from cutline.engine.ranking import Ranking
 from cutline.engine.search import Gauge
 from cutline.errors import InputError
 from cutline.inference.design import INDEPENDENT, Design
+from cutline.inference.intervals.amounts import Tail
 from cutline.inference.intervals.rates import Spread
 from cutline.inference.sampling import tables
 from cutline.inference.sampling.weights import Weighing, across_the_gap
@@ -118,11 +119,14 @@ class Sample:
         grid, by_unit = self.grid, None
         if (steps := grid.unit_steps) is not None:
             by_unit = tables.products(self.store, steps), np.array([np.count_nonzero(steps.any(axis=(0, 1)))])
-        return self.spread(grid.mass, grid.squares, by_unit, grid.thresholds)
+        spread = self.spread(grid.mass, grid.squares, by_unit, grid.thresholds)
+        if self.scored and self.scored.design.counts_rows:
+            return spread.beside(grid.mass, self.scored.ranking.tally(grid.thresholds, (MASS,))[MASS])
+        return spread
 
     @cached_property
-    def concentrations(self) -> dict[tuple[str, int], tuple[int, float]]:
-        """Those that `money.concentration` has found, each of which takes a pass over the rows."""
+    def tails(self) -> dict[tuple[str, int], list[Tail]]:
+        """Those that `money.class_tails` has found, each of which takes a pass over the rows."""
         return {}
 
     @cached_property

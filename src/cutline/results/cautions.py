@@ -10,13 +10,14 @@ from cutline.engine.blocks import OBSERVATIONS, Counts
 from cutline.engine.outline import distinct_keys
 from cutline.errors import Notice
 from cutline.inference.choosing.verdicts import Verdict
-from cutline.inference.intervals import money
+from cutline.inference.intervals.amounts import Tail
+from cutline.inference.intervals.money import class_tails
 from cutline.inference.sample import Sample
 from cutline.policy.costs import Cost
 from cutline.wording import counted, listing, quote
 
 HANDFUL = 10
-CARRYING = 0.3  # of a sum
+FEW, CARRYING = 5, 0.3  # so many rows carry a sum, if they are this share of it
 SENTENCES = {
     "no_positives": "No row has the positive label {positive}, so recall and AUC are undefined.",
     "no_negatives": "Every row is positive, so specificity and AUC are undefined.",
@@ -35,6 +36,8 @@ SENTENCES = {
     "more negatives.",
     "few_amounts": "The {few} largest of the {rows:,} amounts for {outcome} make up {share:.0%} of their sum. So a few "
     "rows carry the money figures, which may be further off than even their intervals say.",
+    "endless_amounts": "The largest amounts for {outcome} thin out so slowly that one unseen row could outweigh all "
+    "the rest. So {withheld}.",
     "trivial_optimum": "The best threshold for this aim flags {flags}.",
     "not_met": "{constraint} is not met{where} at this threshold.",
     "not_proved": "{constraint} is met in this sample but not proved{where}: new data may miss it.{remedy}",
@@ -87,12 +90,18 @@ def about_optimum(rows: Counts, negative_scale: float, is_guaranteed: bool) -> I
         yield caution("trivial_optimum", flags="everything" if tp + fp else "nothing")
 
 
-def about_amounts(sample: Sample, cost: Cost) -> Iterator[Notice]:
+def about_amounts(sample: Sample, cost: Cost, is_limited: bool) -> Iterator[Notice]:
     outcomes = {"fn": "a missed positive", "fp": "a false alarm", "tp": "a correct flag"}
     for cell, measure in cost.measures.items():
-        rows, share = money.concentration(sample.priced(cost), measure, cell == "fp")
-        if share >= CARRYING and share >= 2 * money.FEW / rows:
-            yield caution("few_amounts", few=money.FEW, rows=rows, outcome=outcomes[cell], share=share)
+        tails = class_tails(sample.priced(cost), measure, cell == "fp")
+        sizes = Tail.joined(tails)
+        share = float(sizes.largest[:FEW].sum() / (sizes.total or 1))
+        if share >= CARRYING and share >= 2 * FEW / sizes.rows:
+            yield caution("few_amounts", few=FEW, rows=sizes.rows, outcome=outcomes[cell], share=share)
+        is_open = any(tail.is_endless(proving=False) for tail in tails)
+        if is_open or (is_limited and any(tail.is_endless(proving=True) for tail in tails)):
+            withheld = "intervals for money are open-ended, and " * is_open + "no limit that it could break is proved"
+            yield caution("endless_amounts", outcome=outcomes[cell], withheld=withheld)
 
 
 def about_constraint(verdict: Verdict, typed: str, can_be_guaranteed: bool) -> Iterator[Notice]:

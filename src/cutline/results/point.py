@@ -135,7 +135,8 @@ class Point:
             found = [each for each in found if each.code != "trivial_optimum" or not model.unlabelled]
         else:
             found = list(cautions.about_given(self.threshold, self._every_row, *model.score_range))
-        found += cautions.about_amounts(model, choice.cost) if choice.cost else ()
+        if choice.cost:
+            found += cautions.about_amounts(model, choice.cost, any(limit.cost for limit in choice.where))
         for verdict, constraint in zip(self.constraints, choice.where, strict=True):
             found += cautions.about_constraint(verdict, constraint.as_typed, self._can_be_guaranteed)
         return found

@@ -61,6 +61,13 @@ def test_copies_of_a_row_tell_no_more_than_the_row(threshold, as_counts):
     assert width(copies.interval("auc")) == pytest.approx(width(once.interval("auc")), rel=0.05)
 
 
+def test_precision_allows_for_a_unit_whose_negatives_are_all_flagged():
+    """One sample in twenty holds none of 150 units, if 2% are such."""
+    labels, scores = np.tile(np.arange(10) < 3, 150), np.tile(np.arange(10) < 2, 150) * 1.0
+    precision = cutline.evaluate(labels, scores, unit=np.arange(1500) // 10).at(1).interval("precision")
+    assert 0.88 < precision.low < 0.98 * 2 / (0.98 * 2 + 0.02 * 7)
+
+
 def test_groups_and_reliability_bins_allow_for_units():
     ev = cutline.evaluate(LABELS, SCORES, unit=UNITS, by=UNITS % 3)
     groups = ev.at(1.0).by_group().to_dict()["groups"]

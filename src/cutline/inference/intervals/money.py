@@ -6,26 +6,19 @@ that way. With equal amounts that is Clopper and Pearson's interval. The quantil
 
 import math
 from collections.abc import Sequence
-from statistics import NormalDist
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from cutline.engine.axis import Array, Number
 from cutline.engine.blocks import OBSERVATIONS, Block, Counts, Side
+from cutline.inference.intervals.amounts import Tail
 from cutline.inference.intervals.rates import z_score
 from cutline.inference.sample import Sample
 from cutline.inference.sampling.areas import unit_effect
 from cutline.inference.sampling.tables import unit_cells
 from cutline.inference.sampling.units import clump
 from cutline.policy.costs import Cost
-
-FEW = 5
-TAIL_ROWS = 40  # the largest amounts of a class, which tell how heavy its tail is
-ANCHOR = 5  # a cell's tail is extended from its fifth largest amount, which is steadier than the largest
-# The added row has an amount that comes up once in this many samples: for an interval, and for a bound that proves.
-USUAL_RARITY, PROVING_RARITY = 4, 12
-MOST_SPREAD = 3.0  # of the amounts' logarithms; a few tiny amounts must not pass for a heavy tail
 
 
 class Moments(NamedTuple):
@@ -34,15 +27,6 @@ class Moments(NamedTuple):
     squares: float
     cubes: float
     along: Array  # [measure, cell]: influence times the row's own sums
-
-
-class Tail(NamedTuple):
-    """One column's positive amounts in one cell."""
-
-    largest: Array  # falling
-    rows: int
-    total: float
-    squares: float
 
 
 def money_bounds(
@@ -69,16 +53,15 @@ def money_bounds(
         factor, clumps = _in_units(sample, cost, threshold, slopes, moments.squares, level)
         moments = Moments(moments.squares * factor, moments.cubes * factor**2, moments.along * factor)
         unseen = unseen * clumps
-    rarity = PROVING_RARITY if exact else USUAL_RARITY
-    extremes = np.array([_extremes(tails, rarity) for tails in zip(*(part[1] for part in parts), strict=True)])
+    extremes = np.array([_extremes(tails, exact) for tails in zip(*(part[1] for part in parts), strict=True)])
     ends = []
     for sign in (-1, 1):
         amounts = np.where(sign * slopes[1:] > 0, *extremes.reshape(-1, 2, 4).swapaxes(0, 1))
-        rows = np.vstack((np.ones(4), amounts)) * unseen
+        rows = np.vstack((np.ones(4), np.where(slopes[1:], amounts, 0))) * unseen
         pulls = np.maximum(sign * (slopes * rows).sum(axis=0), 0)
-        pull, row = pulls.max(), rows * (np.arange(4) == pulls.argmax())
-        if not (variance := moments.squares + pull**2):
-            ends.append(estimate)
+        pull, row = pulls.max(), np.where(np.arange(4) == pulls.argmax(), rows, 0)
+        if not 0 < (variance := moments.squares + pull**2) < math.inf:
+            ends.append(sign * math.inf if variance else estimate)
             continue
         distance = gamma_quantile(pull, variance, 2 * (sign * moments.cubes + pull**3), z)
         # Moving the sums, and not the figure itself, follows the bend of a ratio.
@@ -117,7 +100,7 @@ def _summarise(block: Block, key: Any, measures: Sequence[str], slopes: Array) -
         summed *= influence
         squares, cubes = squares + summed.sum(), cubes + (summed * influence).sum()
     tails = [
-        [_tail(sign * values[column] / values[0], counts) for sign in (1, -1) for counts, values in rows]
+        [Tail.of(sign * values[column] / values[0], counts) for sign in (1, -1) for counts, values in rows]
         for column in range(1, len(measures))
     ]
     return Moments(squares, cubes, along), tails
@@ -131,61 +114,21 @@ def _observations(side: Side, measures: Sequence[str]) -> tuple[Array, Array]:
     return counts, np.array([side.columns.get(measure, counts) for measure in measures]) / counts
 
 
-def _tail(amounts: Array, counts: Array) -> Tail:
-    amounts, counts = amounts[amounts > 0], counts[amounts > 0]
-    return Tail(
-        _largest(amounts, counts, TAIL_ROWS), counts.sum(), (amounts * counts).sum(), (amounts**2 * counts).sum()
-    )
+def class_tails(sample: Sample, measure: str, own: int) -> list[Tail]:
+    """A class's amounts above zero, and those below."""
+    if (measure, own) not in sample.tails:
+        sample.tails[measure, own] = [*map(Tail.joined, zip(*sample.ranking.map(_signed, measure, own), strict=True))]
+    return sample.tails[measure, own]
 
 
-def _largest(values: Array, counts: Array, most: int) -> Array:
-    """The largest values, falling, each as often as it was observed."""
-    top = values.argpartition(-most)[-most:] if len(values) > most else slice(None)
-    return -np.sort(-values[top].repeat(np.minimum(counts[top], most).astype(np.intp)))[:most]
-
-
-def _extremes(blocks: Sequence[list[Tail]], rarity: int) -> Array:
-    """The highest amount that a missed row of each cell might well have, and then the lowest."""
-    tails = [_joined(parts) for parts in zip(*blocks, strict=True)]
-    # Cells two apart are of one class.
-    heaviest = [_unseen_amount(own, _joined([own, tails[at ^ 2]]), rarity) for at, own in enumerate(tails)]
-    return np.reshape(heaviest, (2, 4)) * [[1], [-1]]
-
-
-def _joined(tails: Sequence[Tail]) -> Tail:
-    tops, *sums = zip(*tails, strict=True)
-    return Tail(-np.sort(-np.concatenate(tops))[:TAIL_ROWS], *map(sum, sums))
-
-
-def _unseen_amount(cell: Tail, of_class: Tail, rarity: int) -> float:
-    """The cell's amounts, extended as a lognormal tail with the class's spread; or a usual amount, if larger."""
-    if not of_class.rows:
-        return 0.0
-    usual = max(of_class.total / of_class.rows, 0.6 * of_class.squares / of_class.total)
-    if not cell.rows or of_class.rows == 1:
-        return usual
-    logs = np.log(of_class.largest[: of_class.rows // 3 + 2])
-    scores = np.array([_normal_score(rank, of_class.rows) for rank in range(len(logs))])
-    spread = (logs - logs[-1]).sum() / (scores - scores[-1]).sum()
-    anchor = min((cell.rows + 1) // 2, ANCHOR) - 1
-    reach = _normal_score(0, rarity * cell.rows / 2) - _normal_score(anchor, cell.rows)
-    return max(cell.largest[anchor] * math.exp(min(spread, MOST_SPREAD) * reach), usual)
-
-
-def _normal_score(rank: int, rows: float) -> float:
-    """Of a rank from the top, which starts at 0."""
-    return -NormalDist().inv_cdf((rank + 0.5) / rows)
-
-
-def concentration(sample: Sample, measure: str, own: int) -> tuple[int, float]:
-    """How many rows of a class have an amount, and the share of their sizes that the `FEW` largest make up."""
-    if (measure, own) not in sample.concentrations:
-        tail = _joined(sample.ranking.map(_sizes, measure, own))
-        share = float(tail.largest[:FEW].sum() / tail.total) if tail.rows else 0.0
-        sample.concentrations[measure, own] = int(tail.rows), share
-    return sample.concentrations[measure, own]
-
-
-def _sizes(block: Block, measure: str, own: int) -> Tail:
+def _signed(block: Block, measure: str, own: int) -> list[Tail]:
     counts, values = _observations(block[own], (measure,))
-    return _tail(np.abs(values[0]), counts)
+    return [Tail.of(sign * values[0], counts) for sign in (1, -1)]
+
+
+def _extremes(blocks: Sequence[list[Tail]], proving: bool) -> Array:
+    """The highest amount that a missed row of each cell might well have, and then the lowest."""
+    tails = [Tail.joined(parts) for parts in zip(*blocks, strict=True)]
+    # Cells two apart are of one class.
+    heaviest = [Tail.joined([own, tails[at ^ 2]]).unseen(own, proving) for at, own in enumerate(tails)]
+    return np.reshape(heaviest, (2, 4)) * [[1], [-1]]

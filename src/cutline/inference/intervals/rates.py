@@ -16,7 +16,8 @@ from cutline.engine.blocks import Counts
 from cutline.engine.metrics import CELLS, Metric
 from cutline.errors import InputError
 from cutline.inference.intervals.tails import far_quantiles
-from cutline.inference.sampling.units import Function, as_independent, slopes
+from cutline.inference.sampling.sides import with_known_sides
+from cutline.inference.sampling.units import SAME_CLASS, Function, as_independent, slopes
 from cutline.inference.special import betaincinv
 from cutline.policy.population import Population
 from cutline.result import Result
@@ -25,7 +26,6 @@ from cutline.threads import run_all
 HIGHEST_LEVEL = 0.9999
 DRAWS_IN_A_TAIL = 50
 FARTHEST_DRAWN = 0.002
-SAME_CLASS = np.array([[1.0, 0, 1, 0], [0, 1, 0, 1]] * 2)
 LOW, HIGH = 0, 1
 # The share of an unseen row that is added to the cells that move an end outwards, and to the others.
 JEFFREYS, WEIGHTED, EXACT = (1 / 2, 1 / 2), (2 / 3, 1 / 3), (1.0, 1e-100)
@@ -67,11 +67,17 @@ class Spread(NamedTuple):
     unseen: Array  # the weight of a row that the sample happened to miss
     products: Array | None = None  # of each pair of cells in each unit, summed over the units
     units: Array | None = None  # how many have rows, up to the number of bundles
+    surplus: Array | None = None  # of the flagged mass and the rest, over the rows that are known to lie there
+
+    def beside(self, mass: Counts, all_rows: Counts) -> Spread:
+        """For the labelled ones among `all_rows`."""
+        return self._replace(surplus=np.subtract(mass, all_rows).reshape(2, 2, -1).sum(axis=1))
 
     def grown(self, factor: float) -> Spread:
         """With this many times as much of the same data."""
-        sums = {name: getattr(self, name) for name in ("squares", "products", "units")}
-        return self._replace(**{name: each * factor for name, each in sums.items() if each is not None})
+        factors = {"squares": factor, "products": factor, "units": factor, "surplus": factor**0.5}
+        own = self._asdict()
+        return self._replace(**{name: own[name] * each for name, each in factors.items() if own[name] is not None})
 
 
 def confidence(level: Any) -> float:
@@ -176,6 +182,9 @@ def _ends(
             pools = SAME_CLASS if sides is None else np.tile(sides.sum(axis=0), (4, 1))
             pair = as_independent(function, pools, mass, squares, unseen, spread.products, (1 - level) / 2)
             found = [of_independent(*pair[end], end) for end in wanted]
+        elif spread is not None and spread.surplus is not None:
+            effect = with_known_sides(function, mass, squares, unseen, spread.surplus)
+            found = [of_independent(mass / effect, squares / effect, end) for end in wanted]
         elif shares is JEFFREYS:
             found = list(_drawn(function, mass + 0.5, mass + 0.5, level))
         else:

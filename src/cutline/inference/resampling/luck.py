@@ -15,8 +15,15 @@ from cutline.engine.blocks import SQUARES, Counts, Tally
 from cutline.engine.metrics import METRICS, find_metric
 from cutline.engine.ranks import keys_around
 from cutline.engine.search import Gauge
-from cutline.inference.choosing.search import allowed_region, limit_gauge, objective_gauge
-from cutline.inference.intervals.rates import Interval, cell_draws, metric_intervals, normal_points, z_score
+from cutline.inference.choosing.search import allowed_region, limit_gauge, objective_gauge, scopes
+from cutline.inference.intervals.rates import (
+    HIGHEST_LEVEL,
+    Interval,
+    cell_draws,
+    metric_intervals,
+    normal_points,
+    z_score,
+)
 from cutline.inference.matrices import Sweep
 from cutline.inference.sample import Sample
 from cutline.policy.choice import Choice
@@ -63,12 +70,16 @@ class Luck:
         if not choice.where and aim != "function":
             return self.interval(aim, LEVEL)
         by_amounts = len(self._measures) > 1
-        if choice.every_group or (by_amounts and any(limit.metric.name in MONEY for limit in choice.where)):
+        if by_amounts and any(limit.metric.name in MONEY for limit in choice.where):
             return Interval(math.nan, math.nan, "envelope", LEVEL)
         # The constraints are judged anew in each direction, so only the luck of the objective is taken off.
         sober = moved(self._sums, -UNDERSTATED * self._optimism(None))
         reached = self._values(self._sums[..., [self._chosen]], ()).item()
-        low, high = min(self._bests(sober).min(), reached), max(self._bests(self._sums).max(), reached)
+        if choice.every_group:
+            low, high = self._ends_for_groups(sober)
+        else:
+            low, high = self._bests(sober, self._limits).min(), self._bests(self._sums, self._limits).max()
+        low, high = min(low, reached), max(high, reached)
         if aim == "function":
             return Interval(float(low), float(high), "envelope", LEVEL)
         if aim == "cost" and by_amounts:  # the cells' draws hold each one's mean amount fixed
@@ -129,7 +140,26 @@ class Luck:
         allowance[0] += optimism[0].clip(-half_row, half_row)
         return moved(self._sums[..., [self._chosen]], -allowance)
 
-    def _bests(self, sums: Array) -> Array:
+    def _ends_for_groups(self, sober: Array) -> tuple[float, float]:
+        """The objective's own doubt and that in which thresholds qualify, added as variances.
+
+        One group sets the true limit, so a threshold surely qualifies if each group's interval clears it. But any
+        group's bad luck rules a threshold out, so for the thresholds that may qualify the groups share the error rate.
+        """
+        surely, seemingly, maybe = masks = np.ones((3, len(self._thresholds)), np.bool_)
+        for samples, limit in zip(scopes(self._sample, self._choice), self._choice.where, strict=True):
+            name, shared = limit.metric.name, min(1 - (1 - LEVEL) / len(samples), HIGHEST_LEVEL)
+            for sweep in (Sweep(sample, self._thresholds, limit.cost) for sample in samples):
+                surely &= limit.is_met(sweep.interval(name, LEVEL)[:2][not limit.is_floor])
+                seemingly &= limit.is_met(sweep.metric(name))
+                maybe &= limit.is_met(sweep.interval(name, shared)[:2][limit.is_floor])
+        least, best, most = np.fmax.reduce(np.where(masks, self._values(self._sums, ()), np.nan), 1, initial=-np.inf)
+        low, high = self._bests(sober, (), seemingly).min(), self._bests(self._sums, (), seemingly).max()
+        with np.errstate(invalid="ignore"):  # a likelihood ratio can be infinite
+            ends = best - np.hypot(best - least, best - low), best + np.hypot(most - best, high - best)
+        return np.fmin(ends[0], min(least, low)), np.fmax(ends[1], most)
+
+    def _bests(self, sums: Array, limits: Sequence[Limit], among: Array | slice = slice(None)) -> Array:
         """In each direction, the objective's gauge at the best threshold, or -inf if none qualifies."""
         mass, seen = sums[0], self._sums[0]
         spread = self._sample.spread(Counts(*seen), Counts(*self._squares), None, self._thresholds)
@@ -142,8 +172,8 @@ class Luck:
         drawn = cells[:2] + cells[2:]
         cells *= np.tile(totals / drawn, (2, 1, 1)) if self._sample.population.prevalence else totals.sum() / sum(drawn)
         amounts = np.divide(sums[1:], mass, out=np.zeros_like(sums[1:]), where=mass > 0)[..., None] * cells
-        values = self._values(np.concatenate((cells[None], amounts)), self._limits)
-        return np.fmax.reduce(values, axis=0, initial=-np.inf)
+        values = self._values(np.concatenate((cells[None], amounts)), limits)
+        return np.fmax.reduce(values[among], axis=0, initial=-np.inf)
 
     def _optimism(self, limits: list[Limit] | None) -> Array:
         """By [measure, class]: how much more a redraw flags at its own best threshold than the sample does there.

@@ -52,7 +52,7 @@ class Validation(Result):
     def best_interval(self) -> Interval | None:
         """Of the best objective that any threshold reaches in the population, within the constraints there.
 
-        It is None if there was no search, and has NaN ends under `every_group` or a limit on a column of money.
+        It is None if there was no search, and has NaN ends under a limit on a column of money.
         """
         luck: Luck | None = vars(self)["_luck"]
         return luck.best_interval if luck else None

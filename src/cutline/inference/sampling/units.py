@@ -13,6 +13,7 @@ from cutline.inference import special
 
 FEWEST_UNITS = 20  # that can prove anything
 TAIL_FACTOR = 3  # clumps are skewed, so one that the sample missed is this much further above one row than is typical
+SAME_CLASS = np.array([[1.0, 0, 1, 0], [0, 1, 0, 1]] * 2)
 
 Function = Callable[[Array], Array]  # of the four cells, which are its first axis
 
@@ -101,7 +102,9 @@ def as_independent(
     seen, allowed = ((slope * slope * each).sum(axis=0) for each in (squares, unseen * unseen / 1000))
     effect = np.fmax(np.einsum("im,ijm,jm->m", slope, products, slope) / (seen + allowed) * leverage(units), 1)
     effect = np.where(seen < allowed / 10, whole_unit.max(axis=0), effect)  # rows that all agree may be copies
-    missed = missed_clump(effect, whole_unit, np.nan_to_num(mass * mass / squares))
+    # A unit that is unlike the rest can put all its rows of a class in one cell, however few the others put there.
+    of_class = np.nan_to_num(np.einsum("ci,ijm,cj->cm", SAME_CLASS, products, SAME_CLASS) / (SAME_CLASS @ squares))
+    missed = missed_clump(effect, np.fmax(whole_unit, of_class), np.nan_to_num(mass * mass / squares))
 
     pull, ends = slopes(function, mass + unseen / 2) * missed * unseen, []
     for cell in (pull.argmin(axis=0), pull.argmax(axis=0)):
