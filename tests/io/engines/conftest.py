@@ -1,6 +1,3 @@
-import re
-from pathlib import Path
-
 import numpy as np
 import polars as pl
 import pytest
@@ -25,19 +22,6 @@ def scored():
     labels = (random.random(rows) < scores).astype(int)
     amounts, zones = random.integers(1, 500, rows), random.choice(["north", "south"], rows)
     return pl.DataFrame({"id": range(rows), "label": labels, "score": scores, "amount": amounts, "zone": zones})
-
-
-@pytest.fixture
-def run_example():
-    """Run the example in the docs that holds `words`. Those that need a server are left to these tests."""
-
-    def run(words, instead=None, **names):
-        page = (Path(__file__).parents[3] / "docs/sources.md").read_text("utf-8")
-        (code,) = (code for code in re.findall(r"```py\n(.*?)```", page, re.DOTALL) if words in code)
-        exec(code.replace(words, instead or words), names := {"cutline": cutline, **names})
-        return names["ev"]
-
-    return run
 
 
 @pytest.fixture

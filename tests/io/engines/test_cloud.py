@@ -85,6 +85,6 @@ def test_keys_in_an_address_are_neither_used_nor_shown(put):
     assert "hunter2" not in str(caught.value)
 
 
-def test_the_example(put, scored, run_example):
+def test_a_folder_needs_no_names(put, scored):
     put("march/a.parquet", written(scored, "parquet"))
-    assert run_example("s3://").rows == 3000
+    assert cutline.evaluate(data="s3://scores/march/").rows == 3000

@@ -151,8 +151,8 @@ def test_no_result_holds_the_password(postgresql, tmp_path):
     assert ev.origin.source == postgresql.replace(":open-sesame", "")
 
 
-def test_the_example(postgresql, run_example):
-    assert run_example("postgresql://me@host/db", postgresql).rows == 3000
+def test_a_query_under_a_memory_limit(postgresql):
+    assert cutline.evaluate(data=postgresql, query="select label, score from scored", memory_limit="2GB").rows == 3000
 
 
 def test_rows_to_label_come_with_their_other_columns(sqlite, scored):

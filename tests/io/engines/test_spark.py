@@ -46,7 +46,7 @@ def test_only_the_needed_columns_are_computed(frame, limit):
     assert cutline.evaluate("label", "score", data=failing, memory_limit=limit, predicted=False).rows == 3000
 
 
-def test_a_models_vectors_in_a_frame_and_in_its_files(frame, scored, tmp_path, run_example):
+def test_a_models_vectors_in_a_frame_and_in_its_files(frame, scored, tmp_path):
     from pyspark.ml.classification import LogisticRegression
     from pyspark.ml.feature import VectorAssembler
 
@@ -54,7 +54,7 @@ def test_a_models_vectors_in_a_frame_and_in_its_files(frame, scored, tmp_path, r
     predictions = LogisticRegression(maxIter=5).fit(features).transform(features).drop("score")
     predictions.write.parquet(str(tmp_path / "out"))
     for data in (predictions, tmp_path / "out"):
-        ev = run_example("Spark ML", predictions=data)
+        ev = cutline.evaluate("label", "probability", data=data)
         assert (ev.origin.score, ev.auc, ev.origin.warnings) == (
             "probability[1]",
             cutline.evaluate(data=scored).auc,
