@@ -41,7 +41,7 @@ class Origin:
     labelled: bool = True
     predicted_classes: tuple[str | None, str | None] | None = None  # positive, negative: as `predicted` spells them
     units: Units | None = None
-    repeats: float = 1.0  # the rows that share an id with a random one
+    repeats: float = 1.0
     blind: Blind | None = None  # with `partly_labelled`
     period: Period | None = None  # with `time`
     awaited: int = 0  # rows that a check over time set aside, as their labels have not arrived

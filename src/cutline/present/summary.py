@@ -33,6 +33,7 @@ def brief(point: Point) -> Summary:
         "constraints": [verdict.to_dict() for verdict in point.constraints],
         "warnings": point.model.warnings + point.warnings,
         "validation": None,
+        "not_validated": None,
         "test": None,
     }
 
@@ -58,6 +59,8 @@ def summarise(
             summary["warnings"] += [Notice("broken_window", sentence, window=first)]
     if point.is_quick_to_validate if validate is None else validate:
         summary["validation"] = point.validate().to_dict()
+    elif validate is None:
+        summary["not_validated"] = point.obstacle_to_validation
     if test is not None:
         summary["test"] = summarise(point.on(test), False, None, groups)
         summary["warnings"] += [warning.led_by("In the test data") for warning in summary["test"]["warnings"]]

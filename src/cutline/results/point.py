@@ -155,7 +155,11 @@ class Point:
 
     @property
     def is_quick_to_validate(self) -> bool:
-        return not self.model.origin.blind and validation.is_quick(self.model, self.choice)
+        return self.choice.searched and not self.obstacle_to_validation
+
+    @property
+    def obstacle_to_validation(self) -> str | None:
+        return validation.obstacle(self.model, self.choice) if self.choice.searched else None
 
     def validate(self, resamples: int = validation.RESAMPLES, seed: int = 0) -> validation.Validation:
         key = whole_number("resamples", resamples, 2, MOST_RESAMPLES), random_seed(seed)

@@ -10,6 +10,9 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import cutline
+from cutline.inference.resampling import trials
+from cutline.present.sentences import outlook
+from cutline.present.summary import summarise
 from cutline.stores.dask.store import DaskStore
 
 SCORE = pl.col("score")
@@ -154,10 +157,21 @@ def test_validation_and_intervals_after_a_search_are_those_in_memory(tmp_path, f
     assert_same(*found)
 
 
-def test_what_needs_memory_says_so(tmp_path, frame):
+@pytest.mark.parametrize("few", [1000, 10_000])
+def test_validation_of_weights_and_amounts_is_that_in_memory(tmp_path, frame, monkeypatch, few):
+    monkeypatch.setattr(trials, "FEW_ROWS", few)
+    frame[:7000].write_parquet(path := tmp_path / "a.parquet")
+    points = [ev.best(cutline.Cost(fp=1, fn="amount")) for ev in both(path, {"memory_limit": "2GB"}, weights="w")]
+    assert points[0]._point.is_quick_to_validate
+    assert_same(*(point.validate(20).to_dict() for point in points))
+
+
+def test_what_needs_memory_says_so(tmp_path, frame, monkeypatch):
     frame.write_parquet(path := tmp_path / "a.parquet")
     ev = both(path, {"memory_limit": "2GB"})[0]
-    by_amount = ev.best(cutline.Cost(fp=1, fn="amount"))
+    monkeypatch.setattr(trials, "FEW_ROWS", 0)
+    by_amount = ev.best(cutline.Cost(fp=1, fn="amount"), where="recall >= 0.1", guarantee=0.9)
+    assert "Validation was left out, as for this choice it needs" in outlook.expected(summarise(by_amount._point))
     for call in (ev.bootstrap, by_amount.validate, lambda: ev.at(0.5).cases("fp"), lambda: pickle.dumps(ev)):
         with pytest.raises(cutline.InputError, match="needs all rows in memory"):
             call()

@@ -2,14 +2,15 @@
 
 import math
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from cutline.engine.axis import Array, Number
-from cutline.engine.blocks import MASS, measure_values
+from cutline.engine.blocks import MASS, OBSERVATIONS, measure_values
 from cutline.engine.sorting import measure_columns
 from cutline.inference.choosing.search import error_rate, limit_gauge, objective_gauge, search
+from cutline.inference.resampling.condensing import condensed, gathered
 from cutline.inference.resampling.draws import Redraws, missed, resampled
 from cutline.inference.resampling.proofs import proved
 from cutline.inference.resampling.splitting import LOW, Condition, Resamples
@@ -18,6 +19,7 @@ from cutline.policy.choice import Choice
 from cutline.progress import track
 from cutline.stores.memory import MemoryStore
 
+FEW_ROWS = 100_000  # that are redrawn one by one in about a second
 MOST_RANGES = 1_000_000  # held at once, by a score of chance, which takes about √rows of them in each resample
 
 
@@ -36,6 +38,20 @@ class Trials(NamedTuple):
 def can_split(sample: Sample, choice: Choice) -> bool:
     is_by_counts = not (callable(choice.objective) or choice.every_group or len(choice.measures) > 1)
     return is_by_counts and sample.design.counts_rows and sample.store.scored is None
+
+
+def rows_held(sample: Sample) -> int:
+    store = sample.store
+    return store.whole.rows if isinstance(store, MemoryStore) else sum(sample.ranking.totals(OBSERVATIONS))
+
+
+def has_many_rows(sample: Sample) -> bool:
+    return rows_held(sample) > FEW_ROWS
+
+
+def can_condense(sample: Sample, choice: Choice) -> bool:
+    """A proof, or a limit in every group, needs more of the rows than their sums near the threshold."""
+    return not (choice.guarantee or choice.every_group or can_split(sample, choice)) and has_many_rows(sample)
 
 
 def sums_at(sample: Sample, choice: Choice, thresholds: list[Number]) -> Array:
@@ -79,7 +95,14 @@ def by_ranges(resamples: Resamples, sample: Sample, choice: Choice) -> Trials:
 
 
 def _by_rows(sample: Sample, choice: Choice, threshold: Number, resamples: int, seed: int) -> list[Trials]:
-    store, measures = sample.store.in_memory("Validating this choice"), choice.measures
+    if can_condense(sample, choice):
+        store = condensed(sample, choice, threshold)
+    elif has_many_rows(sample):
+        store = sample.store.in_memory("Validating this choice")
+    else:
+        store = gathered(sample, choice)
+    measures = choice.measures
+    scored: Any = sample.store.scored
     rows = store.rows if choice.every_group else replace(store.rows, groups=None, group_names=())
     # Drawing from sorted rows makes the result independent of the order in which they came.
     details = *store.amounts.values(), rows.groups, rows.counts, rows.weights, rows.scores, ~rows.is_positive
@@ -93,7 +116,7 @@ def _by_rows(sample: Sample, choice: Choice, threshold: Number, resamples: int, 
         if not redraws.is_whole(again):
             return None
         redrawn = MemoryStore(again, store.axis, {name: column[chosen] for name, column in amounts.items()}, owned=True)
-        redrawn.scored = None if choice.every_group else store.scored  # flags on all rows are counted, not sampled
+        redrawn.scored = None if choice.every_group else scored  # flags on all rows are counted, not sampled
         resample = Sample(redrawn, sample.population)
         found = search(resample, choice)
         cells = sums_at(resample, choice, [threshold] if found is None else [threshold, found])

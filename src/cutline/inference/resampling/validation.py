@@ -17,7 +17,7 @@ from cutline.inference.intervals.rates import Interval
 from cutline.inference.matrices import Sweep
 from cutline.inference.resampling.draws import percentiles
 from cutline.inference.resampling.luck import Luck, moved
-from cutline.inference.resampling.trials import can_split, run_trials, sums_at
+from cutline.inference.resampling.trials import can_condense, can_split, has_many_rows, rows_held, run_trials, sums_at
 from cutline.inference.sample import Sample
 from cutline.policy.choice import Choice
 from cutline.policy.costs import MONEY
@@ -28,6 +28,7 @@ from cutline.stores.memory import MemoryStore
 RESAMPLES = 200
 OUT_OF_BAG_SHARE = 1 - math.exp(-1)  # Efron's .632
 QUICK_SECONDS = 1.0
+SLOW = "it would be slow here, but it can be asked for"
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class Validation(Result):
     infeasible_rate: float  # how often a resample had no threshold to offer
     resamples: int
     seed: int
+    is_condensed: bool  # like rows were merged first
     luck: InitVar[Luck | None]
 
     def __post_init__(self, luck: Luck | None) -> None:
@@ -70,15 +72,17 @@ class Validation(Result):
         return f"Validation(threshold {low:.6g} to {high:.6g}, expected {expected}{failed})"
 
 
-def is_quick(sample: Sample, choice: Choice) -> bool:
-    """Whether to validate unasked. It is judged by size, not by the clock, so that the output never varies."""
-    if not choice.searched or can_split(sample, choice):
-        return choice.searched
-    if not isinstance(sample.store, MemoryStore):
-        return False
+def obstacle(sample: Sample, choice: Choice) -> str | None:
+    """Why a search is not validated unasked. It goes by size, not by the clock, so that the output never varies."""
+    if blind := sample.store.origin.blind:
+        return blind.reason
+    if can_split(sample, choice) or can_condense(sample, choice):
+        return None
+    if has_many_rows(sample) and not isinstance(sample.store, MemoryStore):
+        return "for this choice it needs the rows in memory"
     searches = 1 + len(choice.where) * (len(sample.store.group_names) if choice.every_group else 1)
     searches *= 1 if not choice.guarantee else 4 if sample.design.counts_rows else 40
-    return RESAMPLES * (searches * 2.5e-4 + sample.store.whole.rows * 4e-8) <= QUICK_SECONDS
+    return None if RESAMPLES * (searches * 2.5e-4 + rows_held(sample) * 4e-8) <= QUICK_SECONDS else SLOW
 
 
 def validate(
@@ -118,6 +122,7 @@ def validate(
         1 - len(thresholds) / resamples,
         resamples,
         seed,
+        choice.searched and can_condense(sample, choice),
         luck,
     )
 

@@ -30,7 +30,7 @@ def unit_steps(store: Store, keys: Array, amount: Any = None) -> Array:
 def _places(rows: Rows, axis: Axis, keys: Array, shape: tuple[int, int, int], amount: Any) -> tuple[Array, Any]:
     assert rows.units is not None
     own = axis.keys(rows.scores)
-    steps = own >= keys[0] if len(keys) == 1 else _steps(keys, own)
+    steps = own >= keys[0] if len(keys) == 1 else steps_of(keys, own)
     places = (~rows.is_positive * np.int32(shape[1]) + steps.astype(np.int32)) * np.int32(shape[2]) + rows.units
     none = np.empty(0, np.intp)  # blanks were refused, where they matter, when the sample was priced
     columns = measure_columns(rows, {} if amount is None else {"amount": rows.others.numbers(amount, none)})
@@ -40,7 +40,7 @@ def _places(rows: Rows, axis: Axis, keys: Array, shape: tuple[int, int, int], am
     return places, 1.0 if values is None else values.astype(np.float64)
 
 
-def _steps(keys: Array, own: Array) -> Array:
+def steps_of(keys: Array, own: Array) -> Array:
     """As `keys.searchsorted(own, "right")`, but with all searches halved together, so no branch is mispredicted."""
     steps = np.zeros(len(own), np.intp)
     for bit in reversed(range(len(keys).bit_length())):

@@ -7,7 +7,7 @@ from cutline.present.numbers import count, figure, percent, span
 from cutline.present.scale import scale_of
 from cutline.present.sections import tables
 from cutline.present.sections.decision import about_model
-from cutline.present.sentences import aims, chosen, limits, reading, sampling
+from cutline.present.sentences import aims, chosen, limits, outlook, reading, sampling
 from cutline.present.sentences.methods import interval_methods
 from cutline.present.summary import Summary
 from cutline.results.rules.band import Band
@@ -25,7 +25,7 @@ SHARE_METRICS = ("flag_rate", "recall", "fpr", "precision", "npv")
 
 def summarise_band(band: Band, validate: bool | None = None) -> Summary:
     """`validate` repeats each side's search on resamples: by default, if that is quick."""
-    expected = {}
+    expected, reason = {}, None
     for name, side in band.sides.items():
         found = side.as_found
         if (
@@ -34,7 +34,9 @@ def summarise_band(band: Band, validate: bool | None = None) -> Summary:
             and (found.is_quick_to_validate if validate is None else validate)
         ):
             expected[name] = {c.metric.name: found.validate().expected[c.metric.name] for c in found.choice.where}
-    told = band.model.to_dict() | {"band": band.to_dict() | {"expected": expected}}
+        elif validate is None:
+            reason = reason or found.obstacle_to_validation
+    told: Summary = band.model.to_dict() | {"band": band.to_dict() | {"expected": expected}, "not_validated": reason}
     told["words"] = {name: word for side in band.sides.values() for name, word in side.choice.words.items()}
     told["band"]["methods"] = {name: band.flag.interval(name).method for name in SHARE_METRICS}
     return told | {"warnings": band.model.warnings + band.warnings}
@@ -128,7 +130,9 @@ def _expected(summary: Summary) -> str | None:
     ]
     caveat = "Thresholds tend to look better on the rows that they were chosen on."
     if not figures:
-        return f"{caveat} That was not corrected for here." if band["searched"] else None
+        return (
+            f"{caveat} That was not corrected for here.{outlook.not_validated(summary)}" if band["searched"] else None
+        )
     return f"{caveat} On new data, expect {' and '.join(figures)}."
 
 

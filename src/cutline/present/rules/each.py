@@ -6,10 +6,11 @@ from cutline.engine.metrics import CELLS, find_metric
 from cutline.errors import Notice
 from cutline.present.blocks import Fact, Facts, Grid, Section, Text, section
 from cutline.present.numbers import count, figure, span, title
-from cutline.present.scale import scale_of
+from cutline.present.scale import day_factor, scale_of
 from cutline.present.sections.decision import about_data
 from cutline.present.sentences import aims, chosen, reading, sampling
 from cutline.present.sentences.methods import interval_methods
+from cutline.present.sentences.outlook import not_validated
 from cutline.present.summary import Summary
 from cutline.results.cautions import ABOUT_CONSTRAINTS, merged
 from cutline.results.point import Point
@@ -25,7 +26,7 @@ SHOWN_METRICS = 3
 def summarise_each(each: Each, validate: bool | None = None, most: int | None = None) -> Summary:
     """`validate` asks what to expect on new data: by default, if that is quick. `most` parts are listed."""
     names, shared = each.metric_names, each.shared
-    outlook = each.expected if (each.is_quick_to_validate if validate is None else validate) else {}
+    outlook = each.expected if (not each.obstacle_to_validation if validate is None else validate) else {}
     own = {
         "total": len(each.models),
         "parts": [_part(name, each.points[name], names) for name in each.worst_first()[:most]],
@@ -34,6 +35,7 @@ def summarise_each(each: Each, validate: bool | None = None, most: int | None = 
     }
     model = first_model(each)
     told = model.to_dict(intervals=each.key == "group") | {"each": each.to_dict() | own, "words": each.choice.words}
+    told["not_validated"] = each.obstacle_to_validation if validate is None else None
     if each.key == "label":
         told["rows"] = model.rows + model.unlabelled + model.origin.dropped_missing + model.origin.dropped_other_labels
         told["left_out"] = {"missing": sum(part.origin.dropped_missing for part in each.models.values())}
@@ -155,10 +157,13 @@ def _parts(summary: Summary) -> Grid:
 
 
 def _matrix(summary: Summary) -> Grid:
-    tp, fp, fn, tn = (f"{count(summary['each']['overall'][cell])} {cell.upper()}" for cell in CELLS)
-    rows = [("Positive", tp, fn), ("Negative", fp, tn)]
-    note = summary["volume"] and "Counts are rows, not a day's cases."
-    return Grid(("", "Flagged", "Not flagged"), rows, scale_of(summary | {"volume": None}) or note)
+    """Labels each have all of a day's cases, and groups share them."""
+    each, volume = summary["each"], summary["each"]["volume"]
+    tp, fp, fn, tn = (f"{count(each['overall'][c] * day_factor(volume, each['overall']))} {c.upper()}" for c in CELLS)
+    scale = scale_of(summary | {"volume": volume if each["key"] == "group" else summary["volume"]})
+    summed = "Each case counts once for each label." * (each["key"] == "label")
+    note = " ".join(filter(None, (scale, summed))) or None
+    return Grid(("", "Flagged", "Not flagged"), [("Positive", tp, fn), ("Negative", fp, tn)], note)
 
 
 def _comparison(summary: Summary) -> Grid:
@@ -186,7 +191,7 @@ def _advice(summary: Summary) -> str:
     each = summary["each"]
     caveat = "A threshold for each fits more of the rows' luck than a shared one does."
     if "each" not in each["expected"]:
-        return f"{caveat} That was not corrected for here."
+        return f"{caveat} That was not corrected for here.{not_validated(summary)}"
     name = each["metrics"][0]
     own, shared = (each["expected"].get(kind, {}).get(name) for kind in ("each", "shared"))
     words = f"{caveat} On new data, expect an overall {aims.called(name, summary)} of about {figure(name, own)}"

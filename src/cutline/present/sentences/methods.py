@@ -78,7 +78,8 @@ def methods(summary: Summary) -> str:
         )
         parts.append(
             f"The whole choice was repeated on {validation['resamples']:,} bootstrap resamples "
-            f"{'of whole units' if summary['units'] else 'stratified by class'} (seed {validation['seed']}). "
+            f"{'of whole units' if summary['units'] else 'stratified by class'} (seed {validation['seed']})"
+            f"{', after merging like rows with neighbouring scores' * validation['is_condensed']}. "
             f"{lead} by its mean optimism: its value on a resample, less its value on the whole sample at that "
             "resample's threshold."
         )

@@ -17,7 +17,8 @@ def expected(summary: Summary) -> str | None:
         return None
     caveat = "A threshold tends to look better on the rows that it was chosen on."
     if validation is None:
-        return None if summary["test"] else f"{caveat} The intervals allow for that, but the values do not."
+        words = f"{caveat} The intervals allow for that, but the values do not.{not_validated(summary)}"
+        return None if summary["test"] else words
     figures = [
         f"{called(name, summary)} of about {measured(name, validation['expected'][name], summary)} "
         f"({figure(name, summary['point'][name])} here)"
@@ -25,6 +26,10 @@ def expected(summary: Summary) -> str | None:
         if math.isfinite(validation["expected"][name])
     ]
     return f"{caveat} On new data, expect {joined(figures)}." if figures else None
+
+
+def not_validated(summary: Summary) -> str:
+    return f" Validation was left out, as {reason}." if (reason := summary["not_validated"]) else ""
 
 
 def reachable(summary: Summary) -> str | None:

@@ -17,12 +17,13 @@ from cutline.engine.blocks import Counts
 from cutline.engine.metrics import AMOUNTS, METRICS, find_metric
 from cutline.errors import Infeasible, InputError
 from cutline.inference.choosing.search import NAME_GROUPS
+from cutline.inference.resampling.validation import SLOW
 from cutline.policy.choice import Choice
 from cutline.policy.constraints import Constraint
 from cutline.policy.rules import EachRule, Keyed
 from cutline.results.model import Model
 from cutline.results.point import Point, choose
-from cutline.results.rules.held_out import rates_on_new_data
+from cutline.results.rules.held_out import can_be_dealt, rates_on_new_data
 from cutline.wording import counted, listing, quote
 
 FEWEST_ROWS = 5  # of each class, for a threshold of their own
@@ -195,8 +196,13 @@ class Each:
         return {"each": each, "shared": replace(each, cells=[_shifted(c, shifts) for c in self.at_shared.cells])}
 
     @property
-    def is_quick_to_validate(self) -> bool:
-        return sum(model.rows for model in self.models.values()) <= QUICK_ROWS and len(self.models) <= QUICK_PARTS
+    def obstacle_to_validation(self) -> str | None:
+        """Why `expected` is not worked out unasked."""
+        if sum(model.rows for model in self.models.values()) > QUICK_ROWS or len(self.models) > QUICK_PARTS:
+            return SLOW
+        # Rows that can be dealt into folds need no bootstrap.
+        points = (point for point in self.points.values() if not can_be_dealt(point))
+        return next(filter(None, (point.obstacle_to_validation for point in points)), None)
 
     def to_dict(self) -> dict[str, Any]:
         """All but each part's own figures."""
@@ -208,6 +214,7 @@ class Each:
             "scores": [m.origin.score for m in self.models.values() if m.origin.score and self.key == "label"],
             "infeasible": [{"name": name, "reason": reason} for name, reason in self.infeasible.items()],
             "fallback": self.policy.fallback and self.policy.fallback.threshold_text,
+            "volume": self.overall.volume,
             "overall": self.overall.to_dict(names),
         }
 

@@ -19,12 +19,16 @@ from cutline.stores.memory import MemoryStore
 FOLDS = 5
 
 
+def can_be_dealt(point: Point) -> bool:
+    return isinstance(point.model.store, MemoryStore) and not point.model.store.scored
+
+
 def rates_on_new_data(point: Point) -> tuple[float, float]:
     """Recall and the false positive rate by cross-validation or, where rows cannot be dealt, by the bootstrap."""
-    store = point.model.store
-    if not isinstance(store, MemoryStore) or store.scored:
+    if not can_be_dealt(point):
         expected = point.validate().expected
         return expected["recall"], expected["fpr"]
+    store = point.model.store.in_memory("Cross-validation")
     # Sorted rows are dealt alike in whatever order they came.
     rows = replace(store.rows, groups=None, group_names=())
     rows = rows.take(np.lexsort((rows.scores, rows.is_positive)))
