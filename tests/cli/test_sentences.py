@@ -48,6 +48,8 @@ def rows(run):
         (f"{ONE} --volume 900", "Counts are for a day of 900 cases. Precision is undefined"),
         (f"{ONE} --threshold inf --test rows.csv", "precision is undefined and recall is 0.0%"),
         (f"{ONE} --by g --threshold inf", "In the worst of 3 groups, F1 is 0.000, as it is overall."),
+        (f"{ONE} --by g --each --cost-fp 1 --cost-fn 4", "assumes that a missed positive costs 4 and a false alarm"),
+        (f"{ONE} --by g --each --cost-fp 1 --cost-fn 4 --volume 90", "Cost a day Savings a day"),
         (f"{ONE} --counts n", "A row with a count is taken as that many rows"),
         (
             f"{ONE} --best recall --where 'precision>=0.8' --guarantee 0.9",
@@ -93,6 +95,15 @@ def test_reports_on_larger_rules_name_the_positive_class_and_the_intervals(run):
         run(f"report {ONE} {rule} --prevalence 0.1 --no-validate -o r.md")
         report = Path("r.md").read_text("utf-8")
         assert 'is "1"' in report and "confidence intervals use" in report and "prevalence of 10%" in report
+
+
+@pytest.mark.parametrize("volume", ["60", "500", "none"])
+def test_a_check_sets_money_side_by_side_on_one_scale(run, volume):
+    run(f"eval {ONE} --volume 60 --cost-fp 1 --cost-fn 4 --where 'recall>=0.5' --no-validate --save d.json")
+    rows = re.findall(
+        r"(?:Cost a|Savings a|Alerts per) \w+ +(\S+) +(\S+)", run(f"check d.json rows.csv --volume {volume}").out
+    )
+    assert len(rows) == 2 + (volume != "none") and all(then == now for then, now in rows)
 
 
 def test_report_prints_how_the_test_rows_fared(run):

@@ -51,7 +51,7 @@ export interface GroupRow {
   rows: number;
 }
 
-export interface Groups {
+export interface GroupsView {
   ranked_by: string;
   rows: GroupRow[];
   threshold: string;
@@ -66,7 +66,7 @@ export interface ModelRow {
   name: string;
 }
 
-export interface Models {
+export interface ModelsView {
   rows: ModelRow[];
 }
 
@@ -304,7 +304,7 @@ export interface Series {
   windows: ([number | null, number | null, number | null])[];
 }
 
-export interface Windows {
+export interface WindowsView {
   edges: string[];
   every: string;
   sections: Section[];
@@ -319,8 +319,8 @@ export interface Views {
   decision_file: string;
   diagnostics: Diagnostics;
   discard: null;
-  groups: Groups;
-  models: Models;
+  groups: GroupsView;
+  models: ModelsView;
   open: Query;
   parts: Parts;
   preview: FirstLook;
@@ -329,5 +329,5 @@ export interface Views {
   start: Start;
   validation: Outlook | null;
   view: View;
-  windows: Windows;
+  windows: WindowsView;
 }

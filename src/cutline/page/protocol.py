@@ -208,7 +208,7 @@ class GroupRow(TypedDict):
     rates: dict[str, Estimate]
 
 
-class Groups(TypedDict):
+class GroupsView(TypedDict):
     threshold: str
     ranked_by: str
     total: int
@@ -223,7 +223,7 @@ class ModelRow(TypedDict):
     match: str
 
 
-class Models(TypedDict):
+class ModelsView(TypedDict):
     rows: list[ModelRow]
 
 
@@ -253,7 +253,7 @@ class Series(TypedDict):
     late: list[int]
 
 
-class Windows(TypedDict):
+class WindowsView(TypedDict):
     every: str
     edges: list[str]
     sections: list[Section]
@@ -292,10 +292,10 @@ class Views(TypedDict):
     start: Start
     view: View
     validation: Outlook | None
-    groups: Groups
+    groups: GroupsView
     parts: Parts
-    windows: Windows
-    models: Models
+    windows: WindowsView
+    models: ModelsView
     diagnostics: Diagnostics
     cases: Cases
     cases_file: str

@@ -6,11 +6,11 @@ from typing import Literal
 from msgspec import Struct
 
 
-class Block(Struct, tag_field="kind", tag=str.lower):
+class Tagged(Struct, tag_field="kind", tag=str.lower):
     pass
 
 
-class Text(Block):
+class Text(Tagged):
     """Only a hint or a warning names options, which a view must spell."""
 
     text: str
@@ -22,11 +22,11 @@ class Status(Struct):
     text: str
 
 
-class Statuses(Block):
+class Statuses(Tagged):
     items: list[Status]
 
 
-class Grid(Block):
+class Grid(Tagged):
     head: Sequence[str]
     rows: Sequence[Sequence[str]]
     note: str | None = None
@@ -38,11 +38,11 @@ class Fact(Struct):
     text: str
 
 
-class Facts(Block):
+class Facts(Tagged):
     items: list[Fact]
 
 
-class Code(Block):
+class Code(Tagged):
     text: str
 
 

@@ -1,6 +1,6 @@
 import * as Plot from "@observablehq/plot";
 import { median } from "d3";
-import type { Diagnostics, Groups, MetricInfo } from "../protocol";
+import type { Diagnostics, GroupsView, MetricInfo } from "../protocol";
 import { ACROSS, type Chart, colour, GUIDE_LINE, HALO, MARGINS, SHARE, TICKS } from "./chart";
 
 const CURVE = colour("curve");
@@ -58,7 +58,7 @@ export function decisionCurve({ benefit }: Diagnostics): Chart {
 
 export const GROUPS_DRAWN = 12;
 
-export function groupRates(groups: Groups, { name: rate, title, is_share }: MetricInfo): Chart {
+export function groupRates(groups: GroupsView, { name: rate, title, is_share }: MetricInfo): Chart {
   const rows = groups.rows.slice(0, GROUPS_DRAWN).map((row) => row.rates[rate]);
   const y = (_: unknown, index: number) => index;
   const name = (index: number) => groups.rows[index].name;

@@ -4,10 +4,10 @@ import { GROUPS_DRAWN, groupRates } from "../charts/diagnostics";
 import { count, span, writer } from "../format";
 import { awaited, table } from "../parts/controls";
 import { CELL_ORDER } from "../parts/matrix";
-import type { Groups } from "../protocol";
+import type { GroupsView } from "../protocol";
 import type { Page } from "../state/page";
 
-function content(page: Page, groups: Groups) {
+function content(page: Page, groups: GroupsView) {
   const rates = Object.keys(groups.rows[0].rates).map((name) => page.metric(name));
   const rows = groups.rows.map((group) => [
     html`<b>${group.name}</b>`,

@@ -1,7 +1,7 @@
 import { html } from "lit-html";
 import { decimal, span } from "../format";
 import { awaited, type Options, select, table } from "../parts/controls";
-import type { Estimate, Models } from "../protocol";
+import type { Estimate, ModelsView } from "../protocol";
 import type { Page } from "../state/page";
 
 const MATCHES = ["flag_rate", "fpr", "recall"];
@@ -18,7 +18,7 @@ export function modelsPanel(page: Page) {
     "AUC, less that of the model shown",
     `With the same ${page.metric(matchOn).title.toLowerCase()}`,
   ];
-  const content = ({ rows }: Models) =>
+  const content = ({ rows }: ModelsView) =>
     table(
       "Models",
       headings,

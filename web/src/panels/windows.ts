@@ -3,7 +3,7 @@ import { figure } from "../charts/chart";
 import { overTime } from "../charts/windows";
 import { titled, told } from "../parts/blocks";
 import { asOptions, awaited, select } from "../parts/controls";
-import type { Windows } from "../protocol";
+import type { WindowsView } from "../protocol";
 import type { Page } from "../state/page";
 
 const LENGTHS = ["hour", "day", "week", "month"];
@@ -13,7 +13,7 @@ export function windowsPanel(page: Page) {
   const found = page.remote("windows", { ...page.answered, every });
   const shown = every || found.value?.every || "";
   const menu = select("Every", shown, asOptions([...new Set([shown, ...LENGTHS])]), (every) => page.show({ every }));
-  const content = ({ sections, series, edges }: Windows) => {
+  const content = ({ sections, series, edges }: WindowsView) => {
     const has = (state: "broken" | "late") => series.some((each) => each[state].length);
     const only = (isFinding: boolean) =>
       sections.map((each) => ({

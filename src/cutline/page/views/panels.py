@@ -4,7 +4,7 @@ from typing import get_args
 
 from cutline.engine.metrics import METRICS
 from cutline.errors import InputError
-from cutline.page.protocol import Cell, Diagnostics, GroupRow, Groups, ModelRow, Models
+from cutline.page.protocol import Cell, Diagnostics, GroupRow, GroupsView, ModelRow, ModelsView
 from cutline.page.views.scene import area, model_name
 from cutline.present.blocks import facts
 from cutline.present.numbers import count, in_a_sentence, p_value, percent, plain
@@ -19,7 +19,7 @@ from cutline.results.point import Point, matched
 LONGEST_NAME = 200
 
 
-def groups_view(point: Point, text: str) -> Groups:
+def groups_view(point: Point, text: str) -> GroupsView:
     found = point.by_group().to_dict(MOST_GROUPS)
     factor = _day_factor(point)
     rows: list[GroupRow] = [
@@ -36,7 +36,7 @@ def groups_view(point: Point, text: str) -> Groups:
     return {"threshold": text, "ranked_by": in_a_sentence(found["worst_by"]), "total": found["total"], "rows": rows}
 
 
-def models_view(point: Point, match: str) -> Models:
+def models_view(point: Point, match: str) -> ModelsView:
     def row(model: Model) -> ModelRow:
         return {
             "name": model_name(model),

@@ -4,7 +4,7 @@ import math
 
 from cutline.engine.metrics import find_metric
 from cutline.inference.choosing.verdicts import ALPHA
-from cutline.page.protocol import Maybe, Series, Windows
+from cutline.page.protocol import Maybe, Series, WindowsView
 from cutline.page.views.point import Shown
 from cutline.present.windows import about_windows, metric_names, metric_title
 from cutline.results.rules.band import Band
@@ -14,7 +14,7 @@ from cutline.results.time.timeline import Timeline, Window
 MOST_DRAWN = 400
 
 
-def windows_view(shown: Shown, every: str | None = None) -> Windows:
+def windows_view(shown: Shown, every: str | None = None) -> WindowsView:
     """The two cuts of a band share the chance of a false alarm. The one that clears is drawn where it has a limit."""
     points = list(shown.rule.sides.items()) if isinstance(shown.rule, Band) else [(None, shown.point)]
     timelines = [over_time(point, None, every, alpha=ALPHA / len(points)) for _, point in points]

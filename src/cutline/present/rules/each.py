@@ -49,6 +49,7 @@ def _part(name: Any, point: Point, names: list[str]) -> Summary:
         **{fact: getattr(point, fact) for fact in ("threshold", "threshold_text")},
         **point.counts.to_dict(),
         **{metric: point.metric(metric) for metric in names},
+        **({name: point.metric(name) for name in ("cost", "savings")} if point.choice.cost else {}),
         "interval": point.interval(names[0]).to_dict(),
         "constraints": [verdict.to_dict() for verdict in point.constraints],
     }
@@ -71,11 +72,12 @@ def about_each(summary: Summary) -> list[Section]:
     capacity = f" To keep to the capacity, each {key} flags at most that share of its own cases."
     has_capacity = key == "group" and any(aims.parsed_constraint(text).is_capacity for text in choice["constraints"])
     why = f"Each gives its {key} {_aim(summary)}.{together}{capacity * has_capacity}"
+    priced = choice["cost"] and f"The money assumes that {aims.prices(choice['cost'])}."
     warnings = (Text(warning, "warning") for warning in summary["warnings"])
     return [
         about_data(summary) if key == "group" else _about_labels(summary),
         section("warnings", None, *warnings),
-        section("decision", rule(summary), why, _otherwise(each)),
+        section("decision", rule(summary), why, priced, _otherwise(each)),
         section("classes", None, reading.classes(summary) if key == "group" else _label_classes(summary)),
         section("parts", f"The {key}s, worst first", _parts(summary)),
         section("unjudged", "No threshold of their own" if unjudged else None, Facts(unjudged)),
@@ -131,6 +133,7 @@ def _otherwise(each: Summary) -> str | None:
 def _parts(summary: Summary) -> Grid:
     each = summary["each"]
     first, *others = each["metrics"][:SHOWN_METRICS]
+    others = ["cost", "savings"] if each["choice"]["cost"] else others
     rows = [
         [
             *(str(part["name"]), count(part["rows"]), count(part["positives"]), part["threshold_text"]),
@@ -141,7 +144,7 @@ def _parts(summary: Summary) -> Grid:
         for part in each["parts"]
     ]
     kind = summary["columns"]["by"] or "Group" if each["key"] == "group" else "Label"
-    titles = [title(aims.word_for(name, summary)) for name in (first, *others)]
+    titles = [title(aims.word_for(name, summary)) + aims.scale_words(name, summary) for name in (first, *others)]
     head = [
         kind,
         "Labelled" if summary["unlabelled"] else "Rows",
@@ -195,7 +198,7 @@ def _advice(summary: Summary) -> str:
     name = each["metrics"][0]
     own, shared = (each["expected"].get(kind, {}).get(name) for kind in ("each", "shared"))
     words = f"{caveat} On new data, expect an overall {aims.called(name, summary)} of about {figure(name, own)}"
-    if shared is None:
+    if shared is None or shared != shared:
         return f"{words}."
     words += f", against {figure(name, shared)} with one shared threshold."
     is_no_better = (own - shared) * (1 if find_metric(name).higher_is_better else -1) <= 0

@@ -15,7 +15,7 @@ from cutline.results.time.timeline import first_to_break
 
 WORST_FIRST = ("broken", "inconclusive", "unchecked", "holds")
 MOST_VERDICTS = 20
-BOUNDS = "What it could be lies between two one-sided bounds, each of at least 95%."
+BOUNDS = "The ends of a range are one-sided bounds, each with 95% confidence or more."
 SCALES = {"weights": "as sums of weights", "prevalence": "with the negatives rescaled"}
 
 

@@ -55,7 +55,7 @@ def check_status(verdict: dict[str, Any], applied: dict[str, Any]) -> str:
     words = (
         limit(verdict["constraint"], applied)
         if then is None
-        else f"{in_a_sentence(name)} against the recorded {measured(name, then, applied)}"
+        else f"{in_a_sentence(name)} against the recorded {measured(name, then, applied) if then == then else 'one'}"
     )
     words = f"{words[0].upper()}{words[1:]}: {status}."
     if status == "unchecked":

@@ -3,7 +3,7 @@
 import math
 
 from cutline.engine.metrics import find_metric
-from cutline.present.numbers import figure, score, score_span, span
+from cutline.present.numbers import NEARLY, figure, score, score_span, span
 from cutline.present.sentences.aims import called, conditions, headline_metrics, measured, optimum, scale_words
 from cutline.present.summary import Summary
 from cutline.wording import joined
@@ -43,7 +43,7 @@ def reachable(summary: Summary) -> str | None:
     if best[bad] > metric.low if metric.higher_is_better else best[bad] < metric.high:
         ends = f"at least {figure(name, best['low'])}" if math.isinf(best["high"]) else span(name, best)
         return f"In the whole population, {sought} is {ends}{unit} (95% interval)."
-    if not metric.low < best[good] < metric.high:
+    if not metric.low + NEARLY < best[good] < metric.high - NEARLY:
         return f"These rows cannot tell {sought} in the whole population."
     return (
         f"In the whole population, {sought} is {figure(name, best[good])}{unit} at best (95% interval), and it may "

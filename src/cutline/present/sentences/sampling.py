@@ -60,7 +60,7 @@ def methods(summary: Summary) -> list[str]:
             f"A further {summary['unlabelled']:,} had no label, so the labelled ones were weighted by the inverse of "
             "the share that was labelled in their stratum of the score."
         )
-    elif summary["weighted"]:
+    if summary["columns"]["weights"] or (summary["weighted"] and not summary["unlabelled"]):
         parts.append("Observations were weighted by their sampling weights.")
     if summary["units"]:
         bundled = f", dealt into {BUNDLES:,} random groups" * (summary["units"]["count"] > BUNDLES)

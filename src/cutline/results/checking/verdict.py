@@ -16,6 +16,7 @@ from cutline.errors import Notice
 from cutline.inference.choosing.verdicts import ALPHA, Verdict, judge
 from cutline.inference.intervals.rates import WITHIN_A_CLASS
 from cutline.policy.constraints import Constraint, parse_constraints
+from cutline.policy.costs import MONEY
 from cutline.policy.decision import Decision
 from cutline.policy.population import NEED_NO_LABELS
 from cutline.policy.record import Record
@@ -37,7 +38,7 @@ class Check(Result):
     status: str
     constraints: tuple[Verdict, ...]  # a constraint that needs the missing labels has the status "unchecked"
     rule: dict[str, Any]
-    old: dict[str, Any]  # rows, counts and metrics as recorded
+    old: dict[str, Any]  # rows, counts and metrics as recorded, with money and alerts at this check's volume
     new: dict[str, Any]  # the same on this data
     labelled: bool  # False too if the labels that have arrived are not typical
     same_data: bool  # the fingerprint is the recorded one
@@ -164,10 +165,14 @@ def _minding_silence(verdict: Verdict, new: NewData, tests: int, record: Record)
 
 
 def _side_by_side(decision: Decision, new: NewData, judged: Sequence[str]) -> list[dict[str, Any]]:
-    model, record, names = new.point.model, decision.record, dict.fromkeys([*judged, *COMPARED])
+    model, record = new.point.model, decision.record
+    money = [name for name in MONEY if new.priced and name in record.metrics]
+    names = dict.fromkeys([*judged, *money, *COMPARED])
     counts = {cell: math.nan if count is None else count for cell, count in decision.to_dict()["counts"].items()}
     old = {"rows": record.data.rows + record.data.unlabelled, "positives": record.data.positives, **counts}
     old |= {name: record.metric(name) for name in (*names, *Areas._fields)}
+    old |= {name: old[name] * growth_since(record, new.point, name) for name in MONEY if name in old}
+    old["alerts_per_day"] = old["flag_rate"] * (model.population.volume or math.nan)
     now = dict.fromkeys(old, math.nan) | {"rows": model.rows + model.unlabelled}
     now |= {name: point.metric(name) for name in names if (point := new.point_for(name))}
     if new.known is None:
