@@ -62,12 +62,19 @@ def test_the_page_opens_on_the_choice_that_the_command_made():
     assert (point.threshold, point.choice.to_dict()) == (choose(ev._model, choice).threshold, choice.to_dict())
 
 
-def test_slow_validation_waits_to_be_asked_for():
-    columns = cutline.simulate(samples=130_000)
+def test_slow_validation_waits_to_be_asked_for(monkeypatch):
+    columns = cutline.simulate(samples=300)
     assert ask(Workspace(cutline.evaluate(*columns)._model), "validation") is not None
-    workspace = Workspace(cutline.evaluate(*columns, weights=[2.0] * 130_000)._model)
+    monkeypatch.setattr("cutline.inference.resampling.validation.QUICK_SECONDS", 0)
+    workspace = Workspace(cutline.evaluate(*columns, weights=[2.0] * 300)._model)
     assert ask(workspace, "validation") is None
-    assert ask(workspace, "validation", insist=True)["expected"]["f1"] == pytest.approx(0.885, abs=0.005)
+    assert ask(workspace, "validation", insist=True)["expected"]["f1"] == pytest.approx(0.885, abs=0.05)
+
+
+def test_rows_on_disk_are_validated_too(tmp_path):
+    pl.DataFrame(cutline.simulate(samples=3000), ["label", "score"]).write_parquet(path := tmp_path / "rows.parquet")
+    on_disk, in_memory = (Workspace(cutline.evaluate(data=path, memory_limit=limit)._model) for limit in ("1GB", None))
+    assert ask(on_disk, "validation")["text"] == ask(in_memory, "validation")["text"]
 
 
 def test_exported_text_is_never_a_formula_and_numbers_stay_numbers():

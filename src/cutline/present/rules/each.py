@@ -173,7 +173,9 @@ def _comparison(summary: Summary) -> Grid:
     each = summary["each"]
     shared, expected = each["shared"], each["expected"]
     columns = [("Own thresholds", each["overall"]), ("On new data", expected.get("each"))]
-    columns += [(f"All at {shared['threshold']}", shared), ("On new data", expected.get("shared"))] if shared else []
+    columns += (
+        [(f"All at {shared['threshold']}", shared), ("That, on new data", expected.get("shared"))] if shared else []
+    )
     columns = [(head, pool) for head, pool in columns if pool]
     rows = [
         [title(aims.word_for(name, summary)), *(figure(name, pool[name]) for _, pool in columns)]
@@ -203,7 +205,7 @@ def _advice(summary: Summary) -> str:
     words += f", against {figure(name, shared)} with one shared threshold."
     is_no_better = (own - shared) * (1 if find_metric(name).higher_is_better else -1) <= 0
     return words + " The shared one does as well, and is simpler." * (
-        is_no_better and not each["choice"]["constraints"]
+        is_no_better and name == each["choice"]["objective"] and not each["choice"]["constraints"]
     )
 
 
