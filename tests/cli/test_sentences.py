@@ -107,8 +107,8 @@ def test_a_check_sets_money_side_by_side_on_one_scale(run, volume):
 
 
 def test_a_shared_threshold_is_not_advised_by_a_metric_that_is_not_the_aim(run):
-    assert "does as well" in run(f"eval {ONE} --by g --each --best precision").out
-    assert "does as well" not in run(f"eval {ONE} --by g --each --cost-fp 1 --cost-fn 4").out
+    assert "simpler" in run(f"eval {ONE} --by g --each --best precision").out
+    assert "simpler" not in run(f"eval {ONE} --by g --each --cost-fp 1 --cost-fn 4").out
 
 
 def test_report_prints_how_the_test_rows_fared(run):

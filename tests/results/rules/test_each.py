@@ -91,6 +91,13 @@ def test_a_capacity_holds_for_all_groups_together():
     assert 90 < each.overall.alerts_per_day <= 100
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_what_to_expect_is_of_the_chosen_thresholds_and_not_of_the_folds_own(seed):
+    labels, scores = cutline.simulate(0.5, 0.05, 40_000, seed)
+    each = cutline.evaluate(labels, scores, by=np.arange(40_000) % 2).best_each(cutline.Cost(fp=1, fn=10))
+    assert each.expected()["each"].precision == pytest.approx(each.overall.precision, abs=0.007)
+
+
 def test_many_small_groups_are_expected_to_lose_to_one_threshold():
     labels, scores = gaussian(3000, 6000)
     each = cutline.evaluate(labels, scores, by=np.arange(9000) % 200).best_each()

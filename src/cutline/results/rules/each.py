@@ -23,7 +23,7 @@ from cutline.policy.constraints import Constraint
 from cutline.policy.rules import EachRule, Keyed
 from cutline.results.model import Model
 from cutline.results.point import Point, choose
-from cutline.results.rules.held_out import can_be_dealt, rates_on_new_data
+from cutline.results.rules.held_out import can_be_dealt, shifts_on_new_data
 from cutline.wording import counted, listing, quote
 
 FEWEST_ROWS = 5  # of each class, for a threshold of their own
@@ -255,8 +255,8 @@ def _shifts(point: Point) -> tuple[float, float]:
     """How far recall and the false positive rate move on new data. A given threshold has no luck to lose."""
     if not point.choice.searched:
         return 0.0, 0.0
-    recall, fpr = rates_on_new_data(point)
-    return float(np.nan_to_num(recall - point.metric("recall"))), float(np.nan_to_num(fpr - point.metric("fpr")))
+    recall, fpr = shifts_on_new_data(point)
+    return float(np.nan_to_num(recall)), float(np.nan_to_num(fpr))
 
 
 def _shifted(counts: Counts, shifts: tuple[float, float]) -> Counts:

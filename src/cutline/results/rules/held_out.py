@@ -23,11 +23,14 @@ def can_be_dealt(point: Point) -> bool:
     return isinstance(point.model.store, MemoryStore) and not point.model.store.scored
 
 
-def rates_on_new_data(point: Point) -> tuple[float, float]:
-    """Recall and the false positive rate by cross-validation or, where rows cannot be dealt, by the bootstrap."""
+def shifts_on_new_data(point: Point) -> tuple[float, float]:
+    """How recall and the false positive rate move, by cross-validation or, if rows cannot be dealt, the bootstrap.
+
+    A fold's held-out rates are set against its own, as on a flat optimum its threshold may lie far from the chosen one.
+    """
     if not can_be_dealt(point):
         expected = point.validate().expected
-        return expected["recall"], expected["fpr"]
+        return expected["recall"] - point.metric("recall"), expected["fpr"] - point.metric("fpr")
     store = point.model.store.in_memory("Cross-validation")
     # Sorted rows are dealt alike in whatever order they came.
     rows = replace(store.rows, groups=None, group_names=())
@@ -41,7 +44,7 @@ def rates_on_new_data(point: Point) -> tuple[float, float]:
         in_turn = np.lexsort((random.random(len(counts)), rows.is_positive)).argsort()  # each class evenly
         folds = (in_turn if rows.units is None else rows.units) % FOLDS
         dealt = (folds == np.arange(FOLDS)[:, None]) * counts
-    population, cells = replace(point.model.population, prevalence=None), np.zeros(4)
+    population, cells = replace(point.model.population, prevalence=None), np.zeros((2, 4))
     for held in dealt:
         if not len(kept := (held < counts).nonzero()[0]):
             continue
@@ -49,8 +52,9 @@ def rates_on_new_data(point: Point) -> tuple[float, float]:
         if (
             threshold := search(Sample(MemoryStore(rest, store.axis, owned=True), population), point.choice)
         ) is not None:
-            mass = measure_values(measure_columns(replace(rows, counts=held), {}), MASS)
-            cells += np.bincount(cell_of_rows(rows, store.axis, threshold), mass, 4)
+            masses = (measure_values(measure_columns(replace(rows, counts=n), {}), MASS) for n in (held, counts - held))
+            cells += [np.bincount(cell_of_rows(rows, store.axis, threshold), mass, 4) for mass in masses]
     with np.errstate(invalid="ignore"):
-        recall, fpr = (cells[:2] / (cells[:2] + cells[2:])).tolist()
+        held_out, tuned = cells[:, :2] / (cells[:, :2] + cells[:, 2:])
+    recall, fpr = (held_out - tuned).tolist()
     return recall, fpr
