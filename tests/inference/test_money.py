@@ -147,7 +147,8 @@ def quantiles(shape, rows):
 
 def test_the_unseen_amount_of_a_lognormal_tail_is_its_quantile():
     tail = Tail.of(quantiles(stats.lognorm(0.9), 200), np.ones(200))
-    assert tail.unseen(tail, proving=False) == pytest.approx(stats.lognorm(0.9).isf(1 / 600))
+    assert tail.unseen(tail, 200, proving=False) == pytest.approx(stats.lognorm(0.9).isf(1 / 600))
+    assert tail.unseen(tail, 10, proving=False) == pytest.approx(stats.lognorm(0.9).isf(1 / 30))
 
 
 def with_amounts(amounts):

@@ -68,6 +68,13 @@ def test_precision_allows_for_a_unit_whose_negatives_are_all_flagged():
     assert 0.88 < precision.low < 0.98 * 2 / (0.98 * 2 + 0.02 * 7)
 
 
+def test_a_missed_clump_is_not_shrunk_by_the_weights_of_other_rows():
+    """Each unit has one alert, which is a positive, and stands for 20 negatives."""
+    labels, weights = np.tile([1, 0, 0], 150), np.tile([1.0, 10, 10], 150)
+    ev = cutline.evaluate(labels, np.tile([2, 0, 1], 150), weights=weights, unit=np.arange(450) // 3)
+    assert ev.at(2).interval("precision").low < 0.98 / (0.98 + 0.02 * 20)
+
+
 def test_groups_and_reliability_bins_allow_for_units():
     ev = cutline.evaluate(LABELS, SCORES, unit=UNITS, by=UNITS % 3)
     groups = ev.at(1.0).by_group().to_dict()["groups"]

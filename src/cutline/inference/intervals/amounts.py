@@ -71,8 +71,11 @@ class Tail(NamedTuple):
             return bool(index > max(1 - 2.5 / math.sqrt(len(logs)), 0.4) and bend > HINTED_BEND)
         return bool(index > 0.7 and bend > PLAIN_BEND and len(logs) == TAIL_ROWS)
 
-    def unseen(self, cell: Tail, proving: bool) -> float:
-        """The largest amount that a row missed by one cell of this class might well have, and at least the mean."""
+    def unseen(self, cell: Tail, draws: float, proving: bool) -> float:
+        """The largest amount that a row missed by one cell of this class might well have, and at least the mean.
+
+        The cell is worth so many `draws` of the missed row's weight. The heavier that is, the fewer had the chance.
+        """
         if self.rows < 2 or self.is_endless(proving):
             return self.total if self.rows < 2 else math.inf
         logs, spread, bend = self.shape
@@ -82,7 +85,7 @@ class Tail(NamedTuple):
             own = math.log(cell.largest[anchor]) - spread * _normal_score(anchor, cell.rows)
             centre = min(max(centre, own - error), own + error)
         reach = spread * _normal_score(
-            0, (PROVING_RARITY if proving else USUAL_RARITY) * max(cell.rows, FEWEST_ROWS) / 2
+            0, (PROVING_RARITY if proving else USUAL_RARITY) * max(min(cell.rows, draws), FEWEST_ROWS) / 2
         )
         # The samples that mislead understate their tails. A power tail still bends, and a wide one has a wide body.
         bend = min(max(bend, 0.5), 1.6)

@@ -53,7 +53,8 @@ def money_bounds(
         factor, clumps = _in_units(sample, cost, threshold, slopes, moments.squares, level)
         moments = Moments(moments.squares * factor, moments.cubes * factor**2, moments.along * factor)
         unseen = unseen * clumps
-    extremes = np.array([_extremes(tails, exact) for tails in zip(*(part[1] for part in parts), strict=True)])
+    draws = sums[0] / unseen
+    extremes = np.array([_extremes(tails, draws, exact) for tails in zip(*(part[1] for part in parts), strict=True)])
     ends = []
     for sign in (-1, 1):
         amounts = np.where(sign * slopes[1:] > 0, *extremes.reshape(-1, 2, 4).swapaxes(0, 1))
@@ -126,9 +127,9 @@ def _signed(block: Block, measure: str, own: int) -> list[Tail]:
     return [Tail.of(sign * values[0], counts) for sign in (1, -1)]
 
 
-def _extremes(blocks: Sequence[list[Tail]], proving: bool) -> Array:
+def _extremes(blocks: Sequence[list[Tail]], draws: Array, proving: bool) -> Array:
     """The highest amount that a missed row of each cell might well have, and then the lowest."""
     tails = [Tail.joined(parts) for parts in zip(*blocks, strict=True)]
     # Cells two apart are of one class.
-    heaviest = [Tail.joined([own, tails[at ^ 2]]).unseen(own, proving) for at, own in enumerate(tails)]
+    heaviest = [Tail.joined([own, tails[at ^ 2]]).unseen(own, draws[at % 4], proving) for at, own in enumerate(tails)]
     return np.reshape(heaviest, (2, 4)) * [[1], [-1]]

@@ -124,6 +124,17 @@ class Luck:
                 factors[own] = np.fmax((in_units / alone) ** 2, 1)
         return np.tile(factors, 2)[:, None]
 
+    @cached_property
+    def _clumped(self) -> Array:
+        """Each class's flagged squares, times its design effect. Optimism needs no allowance for unseen units."""
+        spread, factors = self._sweep.spread, np.ones(2)
+        if spread is not None and spread.products is not None:
+            tp, fp, fn, tn = np.ravel(self._sweep.mass)
+            slopes = np.array([[fn, 0, -tp, 0], [0, tn, 0, -fp]])
+            with np.errstate(invalid="ignore"):
+                factors = (slopes @ spread.products[..., 0] * slopes).sum(axis=1) / (slopes**2 @ spread.squares[:, 0])
+        return self._squares[:2] * np.fmin(np.maximum(factors, 1)[:, None], self._inflation[:2])
+
     @property
     def _limits(self) -> list[Limit]:
         return [(gauge := limit_gauge(self._sample, limit), limit.floor(gauge.scale)) for limit in self._choice.where]
@@ -134,7 +145,7 @@ class Luck:
         is_plain = not (self._choice.guarantee or self._choice.every_group or self._sample.scored)
         optimism = self._optimism(self._limits if is_plain else None)
         # The threshold sits on a row, which counts whole. Where a cell is sparse, half of that row matters.
-        mass, squares = self._sums[0, :2, self._chosen], (self._squares * self._inflation)[:2, self._chosen]
+        mass, squares = self._sums[0, :2, self._chosen], self._clumped[:, self._chosen]
         half_row = np.divide(squares, 2 * mass, out=np.zeros(2), where=mass > 0)
         allowance = UNDERSTATED * optimism
         allowance[0] += optimism[0].clip(-half_row, half_row)
@@ -197,7 +208,7 @@ class Luck:
     @cached_property
     def _redrawn(self) -> Array:
         """Flagged sums by [measure, class, redraw, threshold]. Each step of the grid is a Poisson number of rows."""
-        steps, squares = -np.diff(self._sums[:, :2]), -np.diff((self._squares * self._inflation)[:2])
+        steps, squares = -np.diff(self._sums[:, :2]), -np.diff(self._clumped)
         is_filled = (steps[0] > 0) & (squares > 0)
         rows = steps[0][is_filled] ** 2 / squares[is_filled]
         factors = np.zeros((REDRAWS, *squares.shape))

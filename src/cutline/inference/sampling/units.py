@@ -103,7 +103,8 @@ def as_independent(
     effect = np.fmax(np.einsum("im,ijm,jm->m", slope, products, slope) / (seen + allowed) * leverage(units), 1)
     effect = np.where(seen < allowed / 10, whole_unit.max(axis=0), effect)  # rows that all agree may be copies
     # A unit that is unlike the rest can put all its rows of a class in one cell, however few the others put there.
-    of_class = np.nan_to_num(np.einsum("ci,ijm,cj->cm", SAME_CLASS, products, SAME_CLASS) / (SAME_CLASS @ squares))
+    pairs = np.einsum("ci,ijm,cj->cm", SAME_CLASS, products, SAME_CLASS) - SAME_CLASS @ squares
+    of_class = 1 + pairs / (SAME_CLASS @ mass) / unseen
     missed = missed_clump(effect, np.fmax(whole_unit, of_class), np.nan_to_num(mass * mass / squares))
 
     pull, ends = slopes(function, mass + unseen / 2) * missed * unseen, []
