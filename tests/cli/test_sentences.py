@@ -50,6 +50,7 @@ def rows(run):
         (f"{ONE} --by g --threshold inf", "In the worst of 3 groups, F1 is 0.000, as it is overall."),
         (f"{ONE} --by g --each --cost-fp 1 --cost-fn 4", "assumes that a missed positive costs 4 and a false alarm"),
         (f"{ONE} --by g --each --cost-fp 1 --cost-fn 4 --volume 90", "Cost a day Savings a day"),
+        (f"{ONE} --by g --group a --flag 0.7 --clear 0.3", 'and review the rest, where g is "a"'),
         (f"{ONE} --counts n", "A row with a count is taken as that many rows"),
         (
             f"{ONE} --best recall --where 'precision>=0.8' --guarantee 0.9",
@@ -109,6 +110,24 @@ def test_a_check_sets_money_side_by_side_on_one_scale(run, volume):
 def test_a_shared_threshold_is_not_advised_by_a_metric_that_is_not_the_aim(run):
     assert "simpler" in run(f"eval {ONE} --by g --each --best precision").out
     assert "simpler" not in run(f"eval {ONE} --by g --each --cost-fp 1 --cost-fn 4").out
+
+
+def test_a_checks_notes_name_options_as_flags(run):
+    run(f"eval {ONE} --time t --every week --cost-fp 1 --cost-fn n --no-validate --save d.json")
+    pl.read_csv("rows.csv").with_columns(s=pl.col("s") - 0.3 * (pl.int_range(600) % 21 > 13)).write_csv("rows.csv")
+    said = run("check d.json rows.csv").out
+    assert "--where" in said and "`" not in said
+
+
+def test_a_label_with_no_threshold_names_its_remedy_as_a_flag(run):
+    alerts = pl.when(pl.col("s") > 0.5).then("y")
+    pl.read_csv("rows.csv").with_columns(y=alerts).write_csv("rows.csv")
+    line = f"{ONE} {TWO} --partly-labelled --no-validate"
+    run(f"report {line} -o r.md")
+    assert all(
+        "Set a --threshold" in " ".join(text.split())
+        for text in (run(f"eval {line}").out, Path("r.md").read_text("utf-8"))
+    )
 
 
 def test_report_prints_how_the_test_rows_fared(run):

@@ -25,7 +25,8 @@ def _block(block: Text | Statuses | Grid | Facts | Code) -> str:
     if isinstance(block, Facts):
         return "\n".join(f"- **{fact.label}:** {_text(fact.text)}" for fact in block.items)
     if isinstance(block, Text):
-        return f"**Warning:** {_text(as_flags(block.text))}" if block.tone == "warning" else _text(block.text)
+        text = as_flags(block.text) if block.tone in ("hint", "warning") else block.text
+        return "**Warning:** " * (block.tone == "warning") + _text(text)
     return _table(block) if isinstance(block, Grid) else _code("\n".join(map(printable, block.text.split("\n"))))
 
 

@@ -2,7 +2,7 @@
 
 import math
 
-from cutline.present.blocks import Grid, Section, Status, Statuses, section
+from cutline.present.blocks import Grid, Section, Status, Statuses, Text, section
 from cutline.present.numbers import count, figure, percent, span
 from cutline.present.scale import scale_of
 from cutline.present.sections import tables
@@ -63,16 +63,18 @@ def about_band(summary: Summary) -> list[Section]:
 
 def rule(summary: Summary, typeset: bool = False) -> str:
     flag, clear = (summary["band"][name] for name in ("flag", "clear"))
-    flagging = chosen.rule(summary | {"point": flag}, typeset)
+    flagging = chosen.rule(summary | {"point": flag, "group": None}, typeset)
     if flag["threshold"] == clear["threshold"]:
-        return f"{flagging}, and clear the rest"
+        return f"{flagging}, and clear the rest{chosen.scope(summary)}"
     clearing = f"clear when it is {'>' if summary['lower_is_positive'] else '<'} {clear['threshold_text']}"
-    return f"{flagging}, {'clear nothing' if clear['flag_rate'] == 1 else clearing}, and review the rest"
+    clearing = "clear nothing" if clear["flag_rate"] == 1 else clearing
+    return f"{flagging}, {clearing}, and review the rest{chosen.scope(summary)}"
 
 
 def _groups(summary: Summary, side: str) -> Section:
     at_the_cut = summary | {"groups": summary["band"]["groups"][side], "point": summary["band"][side]}
-    return section("groups", f"Groups at the threshold to {side}, worst first", tables.groups(at_the_cut))
+    note = Text("Here the reviewed cases count as flagged." * (side == "clear"), "quiet")
+    return section("groups", f"Groups at the threshold to {side}, worst first", tables.groups(at_the_cut), note)
 
 
 def _why(summary: Summary) -> str:

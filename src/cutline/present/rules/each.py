@@ -4,7 +4,7 @@ from typing import Any
 
 from cutline.engine.metrics import CELLS, find_metric
 from cutline.errors import Notice
-from cutline.present.blocks import Fact, Facts, Grid, Section, Text, section
+from cutline.present.blocks import Grid, Section, Text, section
 from cutline.present.numbers import count, figure, span, title
 from cutline.present.scale import day_factor, scale_of
 from cutline.present.sections.decision import about_data
@@ -18,7 +18,7 @@ from cutline.results.rules.each import Each
 from cutline.results.rules.held_out import FOLDS
 from cutline.results.rules.recording import first_model
 from cutline.version import __version__
-from cutline.wording import counted, listing
+from cutline.wording import counted, listing, quote
 
 SHOWN_METRICS = 3
 
@@ -67,7 +67,7 @@ def about_each(summary: Summary) -> list[Section]:
     each = summary["each"]
     key, choice = each["key"], each["choice"]
     verdicts = [verdict for part in each["parts"][:1] for verdict in part["constraints"]]
-    unjudged = [Fact(str(part["name"]), part["reason"]) for part in each["infeasible"]]
+    unjudged = [Text(f"{quote(part['name'])}: {part['reason']}", "hint") for part in each["infeasible"]]
     together = f" The proof is for all {key}s at once." * bool(choice["guarantee"])
     capacity = f" To keep to the capacity, each {key} flags at most that share of its own cases."
     has_capacity = key == "group" and any(aims.parsed_constraint(text).is_capacity for text in choice["constraints"])
@@ -80,7 +80,7 @@ def about_each(summary: Summary) -> list[Section]:
         section("decision", rule(summary), why, priced, _otherwise(each)),
         section("classes", None, reading.classes(summary) if key == "group" else _label_classes(summary)),
         section("parts", f"The {key}s, worst first", _parts(summary)),
-        section("unjudged", "No threshold of their own" if unjudged else None, Facts(unjudged)),
+        section("unjudged", "No threshold of their own" if unjudged else None, *unjudged),
         section("matrix", "All together", _matrix(summary), _comparison(summary)),
         section("outlook", None, _advice(summary)),
         section("assumptions", None, *sampling.assumptions(summary | {"constraints": verdicts})),

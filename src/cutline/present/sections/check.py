@@ -9,6 +9,7 @@ from cutline.present.numbers import count, figure, percent, span, title
 from cutline.present.scale import day_factor
 from cutline.present.sentences import limits
 from cutline.present.sentences.aims import scale_words
+from cutline.present.spelling import as_flags
 from cutline.present.windows import about_parts, about_windows
 from cutline.results.checking.verdict import Check
 from cutline.results.time.timeline import first_to_break
@@ -37,7 +38,7 @@ def about_check(result: Check, source: str) -> list[Section]:
         section("constraints", None, *_statuses(result)),
         *([about_windows(result.windows.to_dict())] if result.windows else []),
         section("figures", None, Grid(("", "Recorded", "Now"), rows, _scale(result))),
-        section("notes", None, *map(Text, result.notes)),
+        section("notes", None, *map(as_flags, result.notes)),
     ]
 
 
@@ -67,7 +68,7 @@ def _statuses(result: Check) -> tuple[Statuses, Text | None]:
 
 
 def _about_parts(result: Check, source: str) -> list[Section]:
-    heading, notes = f"{source}: {result.status}", section("notes", None, *map(Text, result.notes))
+    heading, notes = f"{source}: {result.status}", section("notes", None, *map(as_flags, result.notes))
     timelines = first_to_break({name: part.windows for name, part in result.parts.items() if part.windows})
     over_time = about_parts([timeline.to_dict() for timeline in timelines])
     if result.rule["kind"] == "band":

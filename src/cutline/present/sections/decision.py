@@ -9,6 +9,7 @@ from cutline.present.sentences import chosen, limits, methods, outlook, reading,
 from cutline.present.summary import Summary
 from cutline.present.windows import about_windows
 from cutline.version import __version__
+from cutline.wording import quote
 
 FIT_TITLES = {
     "brier": "Brier score",
@@ -65,7 +66,7 @@ def about_decision(summary: Summary) -> list[Section]:
         usual = tables.side_by_side(summary["usual"], summary), Text(NO_RULE_SUITS_ALL, "hint")
         sections.append(section("usual", "The usual thresholds", *usual))
     if "models" in summary:
-        failed = (f'"{model["score"]}": {model["infeasible"]}' for model in summary["models"] if model["infeasible"])
+        failed = (Text(f"{quote(m['score'])}: {m['infeasible']}", "hint") for m in summary["models"] if m["infeasible"])
         sections.append(section("models", "The same choice for each model", tables.models(summary), *failed))
     if "fingerprint" in summary:
         sections.append(section("provenance", "Data", provenance(summary)))

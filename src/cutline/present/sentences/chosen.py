@@ -9,15 +9,17 @@ from cutline.present.summary import Summary
 TYPESET = {">=": "≥", "<=": "≤"}
 
 
+def scope(summary: Summary) -> str:
+    column = summary["columns"]["by"] or "the group"
+    return "" if summary["group"] is None else f', where {column} is "{summary["group"]}"'
+
+
 def rule(summary: Summary, typeset: bool = False) -> str:
     point = summary["point"]
-    scope = (
-        "" if summary["group"] is None else f' where {summary["columns"]["by"] or "the group"} is "{summary["group"]}"'
-    )
     if math.isinf(point["threshold"]):
-        return ("Flag everything" if point["flag_rate"] else "Flag nothing") + scope
+        return ("Flag everything" if point["flag_rate"] else "Flag nothing") + scope(summary)
     operator = TYPESET[point["operator"]] if typeset else point["operator"]
-    return f"Flag when {score_name(summary)} {operator} {point['threshold_text']}{scope and ','}{scope}"
+    return f"Flag when {score_name(summary)} {operator} {point['threshold_text']}{scope(summary)}"
 
 
 def score_name(summary: Summary) -> str:
