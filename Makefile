@@ -51,6 +51,7 @@ evidence: .venv/peers
 	.venv/bin/python benchmarks/evidence_search.py
 	.venv/bin/python benchmarks/evidence_time.py
 	.venv/bin/python benchmarks/evidence_rules.py
+	.venv/bin/python benchmarks/evidence_limits.py
 
 .venv/pyvenv.cfg:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "cutline needs Python 3.11 or later: make PYTHON=...")'

@@ -140,12 +140,12 @@ LUCK = (
 )
 
 
-def coverage(name, repeats, seed=0):
-    """For each metric and threshold: how often the interval held the truth, and its mean width over the ideal.
+def coverage(design, repeats, seed=0):
+    """For each metric and threshold: how often the interval held the truth, and its mean width over the ideal, and that.
 
     The ideal is the width of the estimates' middle 95%.
     """
-    design, random = DESIGNS[name], np.random.default_rng([seed, 1])
+    random = np.random.default_rng([seed, 1])
     thresholds = design.population.positive.isf(design.recalls)
     found = {metric: [] for metric in METRICS + AREAS}
     for _ in range(repeats):
@@ -161,7 +161,7 @@ def coverage(name, repeats, seed=0):
         estimates, low, high = np.moveaxis(np.array(rows), 1, 0)
         truth, ideal = design.truth(metric, thresholds), np.ptp(np.nanquantile(estimates, [0.025, 0.975], 0), axis=0)
         covered = ((low <= truth) & (truth <= high)).sum(axis=0) / np.isfinite(estimates).sum(axis=0)
-        results[metric] = covered, np.nanmean(high - low, axis=0) / ideal
+        results[metric] = covered, np.nanmean(high - low, axis=0) / ideal, ideal
     return results
 
 
@@ -248,7 +248,7 @@ def labelling(rows, shift, repeats, seed=0):
 
 
 def summary(name, repeats, seed):
-    covered, widths = (np.concatenate(each) for each in zip(*coverage(name, repeats, seed).values(), strict=True))
+    covered, widths, _ = map(np.concatenate, zip(*coverage(DESIGNS[name], repeats, seed).values(), strict=True))
     *false, proved = np.array(list(proofs(name, repeats, seed).values())).T
     rates = (f"{rate:.1%}" for rate in (np.max(false), proved.mean(), alarms(name, repeats, seed)))
     return f"{covered.min():.1%}", f"{np.median(widths):.2f}", f"{widths.max():.2f}", *rates

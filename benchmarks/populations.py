@@ -35,13 +35,13 @@ class Population:
             return METRICS[name].function(*self.cells(thresholds, base_rate))
 
     @cached_property
-    def _curve(self):
+    def curve(self):
         quantiles = (np.arange(200_000) + 0.5) / 200_000
         cuts = np.arange(40.0, -40, -1) if self.grades else np.append(self.positive.isf(quantiles), -np.inf)
         return [np.append(0, rate) for rate in self.flagged(cuts)]
 
     def area(self, name, base_rate):
-        recall, fpr = self._curve
+        recall, fpr = self.curve
         if name == "auc":
             return np.trapezoid(recall, fpr)
         caught = base_rate * recall[1:]

@@ -64,8 +64,8 @@ def test_a_check_is_rarely_broken_by_chance_and_catches_a_drop(design):
     ],
 )
 def test_intervals_cover_however_the_rows_were_sampled(name):
-    results = evidence_designs.coverage(name, 120)
-    covered, widths = (np.concatenate(each) for each in zip(*results.values(), strict=True))
+    results = evidence_designs.coverage(evidence_designs.DESIGNS[name], 120)
+    covered, widths, _ = (np.concatenate(each) for each in zip(*results.values(), strict=True))
     assert results["fpr"][1].max() < 1.5  # with blanks, that takes the count of all flagged rows
     assert covered.min() >= 0.93 - margin(0.93, 120) and covered.mean() >= 0.94 and np.median(widths) < 1.5
 
