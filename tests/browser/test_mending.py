@@ -46,6 +46,8 @@ def test_columns_class_and_direction_change_and_the_goal_stays(serve, visit, tmp
     opening = matrix(tab)
     expect(tab.locator(".warning").first).to_contain_text("For 'safety': AUC is")
     driving.click(tab, "Change how it is read")
+    tab.get_by_text("What these options mean").click()
+    expect(tab.get_by_text("A row is still one observation")).to_be_visible()
     tab.get_by_role("group", name="Model safety").get_by_label("Points the other way").check()
     assert driving.violations(tab) == []
     explore(tab)

@@ -40,6 +40,7 @@ def test_a_band_is_found_dragged_kept_in_the_address_and_saved(serve, visit, sig
     driving.click(tab, "Choose by goal")
     tab.get_by_label("Rule", exact=True).select_option("band")
     driving.enter(tab, "Clearing rule 1 bound", "0.98")
+    expect(tab.get_by_label("Clearing rule 1 metric")).not_to_contain_text("Savings")
     band = ev.band(flag="precision >= 0.95", clear="npv >= 0.98")
     found = float(band.flag_point.threshold_text), float(band.clear_point.threshold_text)
     assert (shown(tab, "threshold"), shown(tab, "clear")) == found

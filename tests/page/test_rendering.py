@@ -1,5 +1,6 @@
 import json
 import re
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -132,3 +133,15 @@ def test_a_rival_that_points_the_other_way_is_warned_of_without_naming_a_control
     frame = pl.DataFrame({"y": LABELS, "old": SCORES, "new": -SCORES})
     views = recorded(report_of(cutline.evaluate("y", "old", data=frame, rivals=["new"]).best("f1")))
     assert re.match(r"For 'new': AUC is 0\.0.*--turn", told(views, "warnings")[0]["text"])
+
+
+def test_the_guide_explains_each_interval_that_the_page_can_name():
+    guide = (Path(__file__).parents[2] / "web/src/panels/guide.ts").read_text("utf-8")
+    index, methods = np.arange(len(LABELS)), set()
+    for design in ({}, {"prevalence": 0.1}, {"weights": index % 3 + 1.0}, {"unit": index // 2}):
+        ev = cutline.evaluate(LABELS, SCORES, **design)
+        point = ev.best(cutline.Cost(fp=1, fn=index + 1.0))
+        methods |= {point.interval(name).method for name in ("precision", "mcc", "cost")}
+        methods |= {ev.interval(name).method for name in ("auc", "average_precision")}
+    words = {word for method in methods for word in re.findall(r"\+?[\w-]+", method)}
+    assert len(words) >= 9 and not [word for word in words if f"<b>{word}</b>" not in guide]
