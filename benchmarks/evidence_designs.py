@@ -141,7 +141,7 @@ LUCK = (
 
 
 def coverage(design, repeats, seed=0):
-    """For each metric and threshold: how often the interval held the truth, and its mean width over the ideal, and that.
+    """For each metric and threshold: how often the interval held the truth, its mean width over the ideal, and that.
 
     The ideal is the width of the estimates' middle 95%.
     """
