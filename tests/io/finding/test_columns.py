@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import cutline
 from cutline.data.schema import Request
 from cutline.errors import BLANK, InputError
 from cutline.io.reading import read
@@ -136,3 +137,12 @@ def test_an_unused_column_of_sizes_is_pointed_out(column, option):
     (warning,) = read(Request(data=table)).origin.warnings
     assert column in warning and f"`{option}`" in warning
     assert not read(Request(data=table, **{option: column})).origin.warnings
+
+
+@pytest.mark.parametrize("first", [{5: 1}, {row: int(row > 20) for row in range(0, 40, 2)}])
+def test_a_label_is_found_when_few_of_the_first_rows_have_one(first, tmp_path):
+    labels = first | {row: row % 2 for row in range(4000, 5000)}
+    lines = [f"{labels.get(row, '')},{row / 5000}" for row in range(5000)]
+    (path := tmp_path / "audit.csv").write_text("\n".join(["label,score", *lines]))
+    with pytest.raises(cutline.InputError, match="partly_labelled"):
+        cutline.evaluate(data=path, drop_missing=True)

@@ -70,7 +70,8 @@ def _pick_label(columns: list[Profile], scores: list[Profile], positive: str | N
     if len(fitting) != 1:
         return Pick(None, names)
     (label,), is_alone = fitting, len(candidates) == 1
-    if label.named(TRUTH_WORDS) or (is_alone and len(label.cells) < FEW_ROWS):
+    filled = sum(cell in label.spellings for cell in label.cells)  # a prediction is not mostly blank, as an audit is
+    if label.named(TRUTH_WORDS) or (is_alone and filled < max(FEW_ROWS, len(label.cells) / 2)):
         return Pick(label.name, names)
     for score in scores[:20]:
         if score is not label and label.top_class(score) is not None:

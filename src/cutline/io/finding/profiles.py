@@ -116,7 +116,7 @@ class Profile:
             return is_text and not self.is_packed and bool(self.spellings)
         if self.is_named_score:  # score_id is no score, but risk_index and risk_10_year are
             return last in ID_WORDS - {"index", "year"} and self.is_whole_numbers
-        is_counter = len(self.cells) > 2 and all(b - a == 1 for (_, a), (_, b) in pairwise(self.numbers()))
+        is_counter = len(self.spellings) > 2 and all(b - a == 1 for (_, a), (_, b) in pairwise(self.numbers()))
         is_unnamed = POSITION_SUFFIX.fullmatch(self.name) or self.name.startswith(("Unnamed: ", "__index_level"))
         return self.is_whole_numbers and bool(last in ID_WORDS or is_unnamed or is_counter)
 
