@@ -155,3 +155,16 @@ def test_the_window_that_broke_is_named_and_drawn(serve, visit, tmp_path):
     tab.get_by_label("Every", exact=True).select_option("month")
     expect(tab.locator("[data-chart=time-recall] circle")).to_have_count(2)
     assert driving.violations(tab) == []
+
+
+def test_labels_on_alerts_alone_leave_only_the_rest_undefined(serve, visit, tmp_path):
+    cut = np.sort(SCORES)[-200]
+    ev = evaluated(
+        DATA.with_columns(pl.when(pl.col("score") >= cut).then("outcome")), partly_labelled=True, volume=1500
+    )
+    ev.at(cut).report(tmp_path / "report.html")
+    for tab in (visit(serve(ev)), visit((tmp_path / "report.html").as_uri())):
+        assert shown(tab, "tp") == FRAUD[cut <= SCORES].sum()
+        expect(tab.locator("[data-value=fn]")).to_have_text("–")
+        expect(tab.get_by_text("their areas are undefined, as no score from")).to_be_visible()
+        expect(tab.locator(".unlabelled").first).to_be_visible()

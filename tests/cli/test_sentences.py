@@ -41,7 +41,7 @@ def rows(run):
         (f"{ONE} --by g --each --details", "--details is for one threshold. Leave it out."),
         (f"{ONE} --by g --group a --each", "and no one --group"),
         (f"{ONE} --by g --each --where 'precision>=0.999' --guarantee 0.9", "together are to hold with 90%"),
-        (f"{ONE} {TWO} --prevalence 0.1 --fallback shared", "Labels share no threshold"),
+        (f"{ONE} {TWO} --prevalence 0.1 --fallback shared", "All at"),
         (f"{ONE} --where 'precision>=1 and recall>=1'", "Infeasible: No threshold meets"),
         (f"{ONE} --volume 900 --best recall --where 'fp<=5'", "False positives at most 5 in the whole data: met"),
         (f"{ONE} --volume 900 --cost-fp 1 --cost-fn 2 --test rows.csv", " a day, precision is"),

@@ -122,3 +122,9 @@ def test_check_estimates_from_an_audit():
     result = cutline.check(point, frame(AUDITED))
     assert result.status == "broken" and result.constraints[0].value == pytest.approx(point.recall, abs=0.15)
     assert cutline.check(point, frame(ALERTS)).constraints[0].status == "unchecked"
+
+
+def test_reviewed_alerts_do_not_make_a_probability_pass_for_a_confidence():
+    chances = 1 / (1 + np.exp(2.6 - SCORES))
+    data = frame(ALERTS).with_columns(score=chances, verdict=LABELS)
+    assert cutline.evaluate("label", "score", data=data, partly_labelled=True).at(0.5).flag_rate == ALERTS.mean()

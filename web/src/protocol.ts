@@ -243,9 +243,16 @@ export interface PointView {
   why: string;
 }
 
+/** A stretch of scores that has no labels. */
+export interface Unlabelled {
+  reason: string;
+  scores: [number, number];
+}
+
 /** `scale` says what the counts are counts of. With `can_reopen`, other columns can be picked. */
 export interface Data {
   base_rate: number;
+  blind: Unlabelled | null;
   by: string | null;
   can_reopen: boolean;
   is_counted: boolean;

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from cutline.errors import InputError
 from cutline.hosts.datasets import GIVEN, Datasets, Preloaded, file_of
 from cutline.hosts.uploads import Uploads
+from cutline.inference.resampling.validation import SLOW
 from cutline.io.finding.previews import preview
 from cutline.page.protocol import Diagnostics, FirstLook, Goal, Outlook, Parts, Query, Simulation, Source, View
 from cutline.page.query import Wanted, source_of, understood, write_query, write_wanted
@@ -22,6 +23,7 @@ from cutline.page.views.scene import scene
 from cutline.page.views.start import encode, start_view
 from cutline.page.views.windows import windows_view
 from cutline.policy.choice import Choice
+from cutline.present.sentences.outlook import not_validated
 from cutline.results.recording import record
 from cutline.results.rules.band import Band
 from cutline.results.rules.each import Each
@@ -116,8 +118,8 @@ class Workspace:
         if isinstance(shown.rule, Band):
             return band_outlook(shown.rule, asked.get("insist") or None)
         point = shown.point
-        if not point.is_quick_to_validate:
-            point.model.store.in_memory("Validation")  # rather than offer a button that must fail
+        if (reason := point.obstacle_to_validation) not in (None, SLOW):  # rather than offer a button that must fail
+            return {"expected": {}, "text": not_validated({"not_validated": reason}).strip()}
         return validation_view(point, asked.get("insist") or point.is_quick_to_validate)
 
     def _preview(self, asked: Asked) -> FirstLook:

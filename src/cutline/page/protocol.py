@@ -119,6 +119,13 @@ class Histogram(TypedDict):
     negatives: list[float]
 
 
+class Unlabelled(TypedDict):
+    """A stretch of scores that has no labels."""
+
+    scores: tuple[float, float]
+    reason: str
+
+
 class Data(TypedDict):
     """`scale` says what the counts are counts of. With `can_reopen`, other columns can be picked."""
 
@@ -128,6 +135,7 @@ class Data(TypedDict):
     negative: str
     rows: int
     base_rate: float
+    blind: Unlabelled | None
     notes: list[str]
     warnings: list[str]
     scale: str

@@ -10,11 +10,11 @@ from cutline.page.views.point import Shown
 from cutline.page.views.rules import respelled, rule_view
 from cutline.page.views.scene import scene
 from cutline.page.views.start import encode, start_view
-from cutline.page.views.windows import windows_view
+from cutline.page.views.windows import parts_in_time
 from cutline.policy.choice import Choice
 from cutline.present.blocks import picked
 from cutline.present.layouts.markdown import as_markdown
-from cutline.present.rules.told import to_sign
+from cutline.present.rules.told import summarise_rule, to_sign
 from cutline.present.spelling import as_flags
 from cutline.present.summary import data_name
 from cutline.results.rules.band import Band
@@ -25,18 +25,18 @@ from cutline.results.rules.recording import fingerprint_of, first_model
 def write_rule_report(rule: Band | Each, path: PathLike, validate: bool | None) -> None:
     as_text = is_markdown(path)
     with atomic_file(path, first_model(rule).origin.files) as file:
-        text = as_markdown(to_sign(rule, validate)) if as_text else render_rule(rule, validate)
+        text = as_markdown(to_sign(rule, summarise_rule(rule, validate))) if as_text else render_rule(rule, validate)
         file.write(text.encode(errors="replace"))
 
 
 def render_rule(rule: Band | Each, validate: bool | None, simulation: Simulation | None = None) -> str:
     """Its stage has the band to drag, or else the worst of the groups or labels."""
-    whole, sections = first_model(rule), respelled(to_sign(rule, validate), as_flags)
+    whole, summary = first_model(rule), summarise_rule(rule, validate)
+    sections = respelled(to_sign(rule, summary), as_flags)
     if isinstance(rule, Band):
         shown = Shown(rule.flag, Choice(), simulation, None, rule)
         panels = {
             "groups": groups_view(rule.flag, shown.text) if whole.store.group_names else None,
-            "windows": windows_view(shown) if whole.origin.period else None,
             "models": models_view(rule.flag, "flag_rate"),
             "diagnostics": diagnostics_view(whole),
         }
@@ -45,12 +45,13 @@ def render_rule(rule: Band | Each, validate: bool | None, simulation: Simulation
         shown, panels = Shown(point, point.choice, None, None, rule, worst), {}
     model, rows = shown.point.model, whole.rows + whole.origin.dropped_missing * (getattr(rule, "key", "") == "label")
     signed = signed_data("Simulated scores" if simulation else data_name(whole), rows, fingerprint_of(rule))
-    told = [each for each in sections if each.name not in ("recipes", "replay", "groups")]  # the views have those
+    told = [each for each in sections if each.name not in ("recipes", "replay", "groups", "time")]  # views have those
     view = rule_view(shown, "report")
     views = panels | {
         "start": start_view(write_query(source_of(model, "report"), shown.goal)),
         "view": {"scene": scene(model, shown.goal.cost, simulation, REPORT_POINTS), "point": view},
         "validation": None,
+        "windows": parts_in_time(summary["over_time"]) if whole.origin.period else None,
         "sign_off": SignOff(sections=[*told, signed], cases=None),
     }
     return document(f"{view['rule']} · cutline", as_markdown(picked(told, "decision classes")), encode(views))

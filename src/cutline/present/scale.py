@@ -3,14 +3,24 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from cutline.engine.metrics import CELLS
 from cutline.present.numbers import count, percent
 from cutline.results.model import Model
 
 
 def day_factor(volume: float | None, cells: Mapping[str, Any]) -> Any:
-    """What turns the cells of a whole matrix into a day's cases, where there is a volume."""
-    return volume / sum(cells[cell] for cell in CELLS) if volume else 1
+    """What turns the cells of a whole matrix into a day's cases, where there is a volume.
+
+    If only one side of the threshold has labels, its share of the cases is in `flag_rate`.
+    """
+    if not volume:
+        return 1
+    tp, fp, fn, tn, share = (np.float64(cells.get(name, np.nan)) for name in (*CELLS, "flag_rate"))
+    with np.errstate(all="ignore"):
+        by_side = np.nan_to_num(np.fmax(share / (tp + fp), (1 - share) / (fn + tn)))
+    return volume * np.where(np.isnan(cases := tp + fp + fn + tn), by_side, 1 / cases)[()]
 
 
 def scale_of(about: Mapping[str, Any]) -> str | None:

@@ -54,9 +54,7 @@ def summarise(
         from cutline.results.time.judging import over_time
 
         summary |= over_time(point).to_dict()
-        if first := summary["time"]["first_broken"]:
-            sentence = f"A constraint is broken in some windows of time, first in the one from {first}."
-            summary["warnings"] += [Notice("broken_window", sentence, window=first)]
+        summary["warnings"] += broken_window(summary)
     if point.is_quick_to_validate if validate is None else validate:
         summary["validation"] = point.validate().to_dict()
     elif validate is None:
@@ -67,6 +65,12 @@ def summarise(
         summary["test"]["same_rows"] = test.rows == model.rows and test.fingerprint == model.fingerprint
         summary["warnings"] += [caution("same_rows")] * summary["test"]["same_rows"]
     return summary
+
+
+def broken_window(told: Summary) -> list[Notice]:
+    first, part = told["time"]["first_broken"], told["time"]["part"]
+    sentence = f"A constraint is broken in some windows of time, first in the one from {first}"
+    return [Notice("broken_window", sentence + f', for "{part}"' * bool(part) + ".", window=first)] if first else []
 
 
 def best_interval(point: Point) -> dict[str, Any] | None:

@@ -1,6 +1,7 @@
 """The section that tells a threshold window by window. It reads `Timeline.to_dict`."""
 
 import math
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,6 +15,9 @@ Told = dict[str, Any]
 
 MOST_ROWS = 60
 MOST_PARTS = 20
+MOST_TABLES = 2
+TITLES = {"alerts": "Alerts", "fpr": "FPR", "npv": "NPV"}
+TITLES_TO_CLEAR = {"flag_rate": "Not cleared", "alerts": "Flagged or reviewed", "alerts_per_day": "Not cleared a day"}
 
 
 def about_windows(told: Told) -> Section:
@@ -23,18 +27,13 @@ def about_windows(told: Told) -> Section:
 
 def about_parts(parts: Sequence[Told]) -> list[Section]:
     """For a rule with several cuts, in the order of `first_to_break`. Of many, only the first has its table."""
-    if len(parts) <= 2:
+    if len(parts) <= MOST_TABLES:
         return list(map(about_windows, parts))
     broken = [told for told in parts if told["time"]["first_broken"]]
     items = [Status("broken", f'"{told["time"]["part"]}": {findings(told)[0].text}') for told in broken[:MOST_PARTS]]
     more = f" The first {MOST_PARTS} to break are listed." * (len(broken) > MOST_PARTS)
     lead = f"Of the {len(parts):,} thresholds, {len(broken) or 'none'} broke in a window.{more}"
-    shown = (
-        about_windows(broken[0])
-        if broken
-        else section("time", None, *(Text(s, "quiet") for s in footnotes(parts[0])[:1]))
-    )
-    return [section("time", f"Every {parts[0]['time']['every']}", lead, Statuses(items)), shown]
+    return [section("time", f"Every {parts[0]['time']['every']}", lead, Statuses(items)), about_windows(parts[0])]
 
 
 def heading(told: Told) -> str:
@@ -91,7 +90,7 @@ def _reason(verdict: Told) -> str:
     now = f"{words} {'are' if words.endswith(('s', 'a day')) else 'is'} {figure(name, value)}"
     if then is not None:
         return f"{now}, against the recorded {figure(name, then)}"
-    limit = aims.bound(verdict["constraint"])
+    limit = re.sub(r"\d+\.\d{7,}", lambda long: f"{float(long[0]):.4g}", aims.bound(verdict["constraint"]))
     if math.isnan(value):
         return f"{words} cannot be {limit}, whatever the missing labels are"
     return f"{now} and must be {limit}" + " for its share of the cases" * find_metric(name).is_count
@@ -99,6 +98,7 @@ def _reason(verdict: Told) -> str:
 
 def _capacity(capacity: Told) -> str:
     lead, days = f"The capacity of {count(capacity['limit'])} alerts a day", counted(capacity["days"], "day")
+    lead += ", which the groups share," * capacity["is_shared"]
     most = f"The busiest was {capacity['busiest_day']}, with {'about ' * capacity['is_estimate']}"
     most += f"{count(capacity['most_alerts'])}."
     if not capacity["is_estimate"]:
@@ -109,14 +109,16 @@ def _capacity(capacity: Told) -> str:
     return told + ", but sampling error could explain each of them" * bool(capacity["exceeded"]) + "."
 
 
-def metric_title(name: str) -> str:
-    return "Alerts" if name == "alerts" else "FPR" if name == "fpr" else title(name)
+def metric_title(name: str, clears: bool = False) -> str:
+    return (TITLES | TITLES_TO_CLEAR if clears else TITLES).get(name) or title(name)
 
 
 def metric_names(told: Told) -> list[str]:
     """Those that any window has. Alerts a day stand in for alerts."""
     names = told["windows"][0]["intervals"]
     names = [name for name in names if any(not math.isnan(window[name]) for window in told["windows"])]
+    if told["time"]["clears"] and not any(line["metric"] == "precision" for line in told["time"]["lines"]):
+        names = [name for name in names if name != "precision"]
     is_daily = "alerts_per_day" in names and not told["time"]["every"].endswith(("hour", "hours", "minute", "minutes"))
     return [name for name in names if name != "alerts" or not is_daily]
 
@@ -143,7 +145,8 @@ def table(told: Told, is_whole: bool = False) -> Grid:
     notes += ["With no verdict, it is inconclusive."] * (has_status and any(not row[-1] for row in rows))
     if more := len(windows) - len(rows):
         notes.append(f"These are the latest windows and the first that broke: {more:,} others are not listed.")
-    return Grid(["From", "Rows", *map(metric_title, names), *["Verdict"] * has_status], rows, " ".join(notes))
+    titles = (metric_title(name, told["time"]["clears"]) for name in names)
+    return Grid(["From", "Rows", *titles, *["Verdict"] * has_status], rows, " ".join(notes))
 
 
 def _status(window: Told) -> str:

@@ -209,3 +209,16 @@ def test_a_matrix_of_scores_is_borrowed_and_a_change_to_it_is_noticed(rows):
     assert opened.best_each()[2].f1 == cutline.evaluate(labels[:, 2], scores[:, 2]).best().f1
     with pytest.raises(cutline.InputError, match="changed or reordered"):
         opened.best_each(cutline.Cost(fp=0.3, fn=random.random(rows)))
+
+
+@pytest.mark.parametrize("options", [{"prevalence": 0.05, "unit": "who"}, {"weights": "w", "memory_limit": "1GB"}])
+def test_labels_share_a_threshold_however_they_were_sampled(tmp_path, options):
+    (a, p_a), (b, p_b) = cutline.simulate(0.7, 0.3, 300, 0), cutline.simulate(0.5, 0.1, 300, 1)
+    w, who = np.random.default_rng(0).uniform(1, 3, 300), np.arange(300) // 3
+    pl.DataFrame({"a": a, "b": b, "p_a": p_a, "p_b": p_b, "w": w, "who": who}).write_csv(path := tmp_path / "a.csv")
+    cost = cutline.Cost(fp=1, fn="w")
+    each = cutline.evaluate_labels(["a", "b"], ["p_a", "p_b"], data=path, **options).best_each(cost)
+    mass = [w if "weights" in options else np.where(y, 1, y.mean() / (1 - y.mean()) * 19) for y in (a, b)]
+    pooled = cutline.evaluate(np.r_[a, b], np.r_[p_a, p_b], weights=np.concatenate(mass))
+    assert each.shared.threshold == pooled.best(cutline.Cost(fp=1, fn=np.r_[w, w])).threshold
+    assert each.expected()["shared"].recall > 0

@@ -213,3 +213,13 @@ def test_a_capacity_needs_no_volume_when_the_rows_have_times(log, decide):
     result = cutline.check(decide(), log(), where="alerts_per_day <= 95", **WEEKLY)
     assert result.windows.capacity.exceeded == (daily > 95).sum() > 0
     assert result.new["alerts_per_day"] == pytest.approx(daily.mean())
+
+
+def test_groups_share_one_capacity(log):
+    ev = cutline.evaluate("label", "score", data=log(seed=9), by="zone", volume=286, **WEEKLY)
+    each = ev.best_each("recall", where="alerts_per_day <= 60")
+    flagged = each.decision().flag(log()["score"], by=log()["zone"])
+    daily = log().filter(flagged).group_by(pl.col("at").dt.date()).len()["len"]
+    capacity = cutline.check(each, log()).windows.capacity
+    assert (capacity.exceeded, capacity.most_alerts, capacity.is_shared) == ((daily > 60).sum(), daily.max(), True)
+    assert cutline.check(each, log(), where="alerts_per_day <= 45").status == "broken"

@@ -86,6 +86,16 @@ export class ScoreAxis {
     });
   }
 
+  /** The stretch of scores that has no labels. */
+  unlabelled(frame: Frame): unknown {
+    const ends = this.page.scene.data.blind?.scores.map((score) => frame.x(this.place(score)));
+    if (!ends) return null;
+    const [width, height] = [Math.max(ends[1] - ends[0], 2), frame.bottom - frame.top];
+    return svg`<rect class="unlabelled" x=${ends[0]} width=${width} y=${frame.top} height=${height}/>
+      <text class="chance-label" text-anchor="middle" x=${ends[0] + width / 2} y=${frame.top + 0.4 * height}>
+        ${width > 60 ? "no labels" : null}</text>`;
+  }
+
   /** The threshold's line and, once a report's reader has moved it, the recorded decision's. */
   lines(frame: Frame): unknown {
     const line = (kind: string, x: number) => svg`<path class=${kind} d="M${x},${frame.top}V${frame.bottom}"/>`;

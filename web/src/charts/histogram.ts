@@ -20,8 +20,8 @@ const OUTCOMES = { tp: "caught", fn: "missed", fp: "false alarms", tn: "cleared"
 const isError = (cell: string) => cell === "fp" || cell === "fn";
 
 export function heightsOf(page: Page) {
-  const { base_rate } = page.scene.data;
-  const isLopsided = !page.answered.source.simulation && Math.min(base_rate, 1 - base_rate) < 0.1;
+  const { base_rate, blind } = page.scene.data;
+  const isLopsided = !page.answered.source.simulation && !blind && Math.min(base_rate, 1 - base_rate) < 0.1;
   return page.display.heights ?? (isLopsided ? "shares" : "counts");
 }
 
@@ -169,7 +169,7 @@ function overlay(page: Page, axis: ScoreAxis, bars: number[][], frame: Frame) {
         </pattern>
       </defs>
       ${zone(0, "flagged-side")} ${clearStop ? zone(1, "review-zone") : null}
-      ${axis.bands(frame, page.point.qualifying)}
+      ${axis.unlabelled(frame)} ${axis.bands(frame, page.point.qualifying)}
       ${parts.map(({ marks }) => marks)} ${axis.lines(frame)}
       ${parts.map(({ label }) => label)} ${handles(page, axis, frame)}`;
   };

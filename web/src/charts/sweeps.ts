@@ -47,7 +47,7 @@ function sweep(page: Page, { series, y, shaded, ...about }: Sweep): Chart {
     overlay(frame) {
       const lines = drawing(page, axis, series, frame);
       const point = ({ column, tone }: Series) => marker(axis.cut(frame), frame.y(page.stop.get(column)), tone);
-      return () => [axis.bands(frame, shaded()), lines, axis.lines(frame), series.map(point)];
+      return () => [axis.unlabelled(frame), axis.bands(frame, shaded()), lines, axis.lines(frame), series.map(point)];
     },
     pick: axis.pick,
   };

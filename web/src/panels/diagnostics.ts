@@ -11,6 +11,8 @@ const ABOUT = `A score is a probability if, of the cases that score 0.3, about 3
   at which you would act; it is not something to maximise.`;
 
 export function diagnosticsPanel(page: Page) {
+  const { blind } = page.scene.data;
+  if (blind) return html`<p class="note">Calibration, gain and lift are undefined, as ${blind.reason}.</p>`;
   const content = (found: Diagnostics) => html`
     <p class="note">${found.reason ? `${found.reason} Calibration is therefore not shown.` : ABOUT}</p>
     <div class="figures">

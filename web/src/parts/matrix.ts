@@ -18,7 +18,7 @@ export const CELL_ORDER = Object.keys(CELLS) as Cell[];
 /** A matrix that is not `live` shows a recorded stop, and cannot be clicked. */
 export function matrix(page: Page, stop: Stop, live: boolean) {
   const { data } = page.scene;
-  const largest = Math.max(...CELL_ORDER.map((name) => stop.get(name)));
+  const largest = Math.max(...CELL_ORDER.map((name) => stop.get(name) || 0));
   const cell = (name: Cell, of: string) => {
     const { title, kind, sign, share } = CELLS[name];
     const text = count(stop.get(name));
@@ -27,7 +27,7 @@ export function matrix(page: Page, stop: Stop, live: boolean) {
       <strong class=${text.length > 9 ? "long" : ""} data-value=${ifDefined(live ? name : undefined)}>${text}</strong>
       <span class="share">${percent(stop.get(share))} of ${of}</span>`;
     const opensRows = live && !page.offline;
-    return html`<td class=${kind} style="--depth: ${Math.sqrt(stop.get(name) / largest).toFixed(3)}">
+    return html`<td class=${kind} style="--depth: ${Math.sqrt(stop.get(name) / largest || 0).toFixed(3)}">
       ${
         opensRows
           ? html`<button class="cell" title="Show these rows" @click=${() => page.show({ cell: name })}>${content}</button>`

@@ -43,8 +43,13 @@ export function expectedOf(page: Page): Outlook["expected"] {
   return (!validation?.stale && validation?.value?.expected) || {};
 }
 
-const meaningOf = (metric: MetricInfo, { value }: Estimate) =>
-  isDefined(value) ? metric.meaning : `Undefined, because ${metric.undefined}.`;
+const reasonOf = ({ scene, stop }: Page, metric: MetricInfo) =>
+  scene.data.blind && (metric.name !== "precision" || stop.get("flag_rate") > 0)
+    ? "some scores have no labels"
+    : metric.undefined;
+
+const meaningOf = (page: Page, metric: MetricInfo, { value }: Estimate) =>
+  isDefined(value) ? metric.meaning : `Undefined, because ${reasonOf(page, metric)}.`;
 
 function row(page: Page, metric: MetricInfo, expected: number | null | undefined) {
   const write = writer(metric);
@@ -54,7 +59,7 @@ function row(page: Page, metric: MetricInfo, expected: number | null | undefined
   const onNewData = html`<span class="expected">expected on new data <b data-expected=${metric.name}>${write(expected)}</b></span>`;
   return html`<li>
     <div class="metric-top"><h3>${metric.title}</h3>${isDefined(expected) ? onNewData : null}</div>
-    <p class="meaning">${meaningOf(metric, estimate)}</p>
+    <p class="meaning">${meaningOf(page, metric, estimate)}</p>
     ${worked(metric, page.stop)}
     <div class="reading">
       <strong data-value=${metric.name}>${write(estimate.value)}</strong>
@@ -80,7 +85,7 @@ export function otherMetrics(page: Page) {
       html`<b>${metric.title}</b>`,
       html`<strong data-value=${metric.name}>${writer(metric)(estimate.value)}</strong>`,
       interval && html`${interval} <small>${page.point.methods[metric.name]}</small>`,
-      html`<span class="prose">${meaningOf(metric, estimate)}</span>`,
+      html`<span class="prose">${meaningOf(page, metric, estimate)}</span>`,
       html`<span class="prose">${formula(metric.formula, String)}</span>`,
     ];
   });

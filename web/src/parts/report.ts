@@ -10,7 +10,7 @@ import { windowsPanel } from "../panels/windows";
 import type { Cell, SignOff } from "../protocol";
 import { bandMatrix } from "../rules/band";
 import type { Page } from "../state/page";
-import { blocksOf, textsOf, titled, told, warnings } from "./blocks";
+import { blocksOf, textsOf, told, warnings } from "./blocks";
 import { rowsTable } from "./controls";
 import { logo } from "./explorer";
 import { money, shadeKey } from "./goal";
@@ -99,7 +99,7 @@ export function report(page: Page) {
       ${decision(page, signOff)}
       ${section(part ? `Every threshold, in the worst ${part.key}: ${part.name}` : "Every threshold", exploration(page))}
       ${data.by && !part ? section(`Groups by ${data.by}`, groupsPanel(page), "together") : null}
-      ${data.is_timed ? section("Over time", part ? titled(signOff.sections, "time") : windowsPanel(page)) : null}
+      ${data.is_timed ? section("Over time", windowsPanel(page)) : null}
       ${data.models.length > 1 && !part ? section("Other models", modelsPanel(page), "together") : null}
       ${part ? null : section("The score itself", diagnosticsPanel(page))} ${includedRows(page, signOff)}
       ${section("Data", told(signOff.sections, "provenance"), "together provenance")}

@@ -49,7 +49,9 @@ function slider(page: Page, stop: Stop, line: Line) {
 function jump(page: Page): void {
   const rule = page.query.goal.rule === "each" ? ("each" as const) : ("cut" as const);
   const goal = { ...page.query.goal, rule, clear: [], objective: "f1", where: [], guarantee: null, every_group: false };
-  if (page.stop.get("tp") + page.stop.get("fn") > 0) page.change({ goal, search: true });
+  const { blind } = page.scene.data;
+  if (blind) page.complain(`F1 is undefined, as ${blind.reason}. The line stays where it was.`);
+  else if (page.stop.get("tp") + page.stop.get("fn") > 0) page.change({ goal, search: true });
   else page.complain("There are no positives to catch, so no threshold has the best F1. The line stays where it was.");
 }
 
@@ -74,6 +76,7 @@ function actions(page: Page) {
 function scores(page: Page) {
   const { data, histograms } = page.scene;
   const axes = Object.entries(AXES).filter(([kind]) => kind in histograms);
+  const heights = HEIGHTS.filter(([kind]) => kind !== "shares" || !data.blind);
   const alerts = page.stop.get("alerts_per_day");
   const test = html`when <span class="column" title=${data.score}>${data.score}</span> ${data.lower_is_positive ? "≤" : "≥"}`;
   const { clearStop } = page;
@@ -89,7 +92,7 @@ function scores(page: Page) {
     </div>
     ${chart(picture)} ${slider(page, page.stop, "flag")} ${clearStop && slider(page, clearStop, "clear")}
     <div class="scales">
-      ${segments("Bar heights", heightsOf(page), HEIGHTS, (heights) => page.show({ heights }))}
+      ${segments("Bar heights", heightsOf(page), heights, (heights) => page.show({ heights }))}
       ${axes.length > 1 ? segments("Score axis", page.axis, axes, (axis) => page.show({ axis })) : null}
     </div>
   </section>`;
@@ -102,14 +105,18 @@ export const costFigure = (page: Page) =>
 export function stage(page: Page, between?: unknown) {
   const { scene, stop, clearStop } = page;
   const hint = html`<p class="area-range screen-only">Click a curve to move the threshold</p>`;
+  const { blind } = scene.data;
+  const curves = () => [
+    figure(roc(page), area("auc", "AUC", scene.auc)),
+    figure(precisionRecall(page), area("average_precision", "AP", scene.average_precision)),
+  ];
   // The goal's form and the report draw the cost themselves.
   const isPriced = page.stops.has("cost") && !page.display.choosing && !page.offline;
   return html`<div class="stage ${isAboutCurves(page) ? "curves-first" : ""}">
     <div class="pictures">
       ${scores(page)} ${between}
       <div class="curves">
-        ${figure(roc(page), area("auc", "AUC", scene.auc))}
-        ${figure(precisionRecall(page), area("average_precision", "AP", scene.average_precision))}
+        ${blind ? html`<p class="card note">ROC, precision–recall and their areas are undefined, as ${blind.reason}.</p>` : curves()}
         ${isPriced ? costFigure(page) : figure(tradeOff(page), hint)}
       </div>
     </div>

@@ -120,6 +120,9 @@ def _is_called_prediction(column: Profile) -> bool:
 
 
 def tally(table: Table, suspects: Suspects, sifted: Sifted, model: int = 0) -> Spreads:
+    found = sifted.findings
+    if sifted.with_unlabelled and found.kept + found.dropped_missing + found.dropped_other_labels < found.total:
+        sifted = sifted.with_unlabelled()._replace(findings=found)  # the alerts alone would all have high scores
     names = (*suspects.predictions, *suspects.others)
     loaded = table.load(dict.fromkeys(names, "predicted")) if names else {}
     columns = {LABEL: Categories(sifted.is_positive, ["0", "1"])}

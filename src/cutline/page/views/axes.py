@@ -11,7 +11,6 @@ import numpy as np
 from cutline.engine.axis import Array, Number
 from cutline.engine.outline import distinct_keys
 from cutline.page.protocol import AxisKind, Histogram
-from cutline.page.views.stops import shown_cells
 from cutline.results.model import Model
 
 MOST_STEPS = 1500
@@ -109,6 +108,7 @@ def _logit_axis(low: float, high: float, bins: int) -> tuple[list[float], list[f
 def _count(model: Model, edges: list[float], ticks: list[float]) -> Histogram:
     """The first and last bins also take any score beyond them, so that every row is drawn."""
     sweep = model.sweep([-math.inf, *edges[1:-1], math.inf])
-    cells = shown_cells(sweep)
-    positives, negatives = (np.abs(np.diff(cells[flagged])).tolist() for flagged in ("tp", "fp"))
+    factor = model.population.volume / model.cases if model.population.volume else 1
+    scales = [[factor], [factor * model.population.negative_scale]]
+    positives, negatives = (np.abs(np.diff(sweep.mass[:2])) * scales).tolist()
     return {"edges": edges, "ticks": ticks, "positives": positives, "negatives": negatives}

@@ -50,6 +50,8 @@ def models_view(point: Point, match: str) -> ModelsView:
 
 
 def diagnostics_view(model: Model) -> Diagnostics:
+    if model.origin.blind:
+        return {"figures": [], "reason": None, "reliability": [], "benefit": []}
     found = diagnose(model)
     bins, curve = found["calibration"]["bins"] if found["calibration"] else (), found["decision_curve"] or ()
     return {
@@ -63,7 +65,7 @@ def diagnostics_view(model: Model) -> Diagnostics:
 
 
 def _day_factor(point: Point) -> float:
-    return day_factor(point.model.population.volume, point.counts.to_dict())
+    return day_factor(point.model.population.volume, point.counts.to_dict() | {"flag_rate": point.metric("flag_rate")})
 
 
 def _difference(model: Model, shown: Model) -> str:

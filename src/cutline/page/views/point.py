@@ -50,7 +50,7 @@ class Shown:
         threshold = None if typed is None else read_number(typed, "The threshold")
 
         def by_hand(goal: Choice) -> Point:
-            at = read_number(choose(model, Choice()).threshold_text, "Best F1") if threshold is None else threshold
+            at = read_number(_opening_text(model), "Best F1") if threshold is None else threshold
             return choose(model, Choice(at, goal.cost, goal.where, every_group=goal.every_group))
 
         try:
@@ -72,6 +72,14 @@ class Shown:
     @property
     def text(self) -> str:
         return text_of(self.point, self.rule.choice.flag if isinstance(self.rule, Band) else self.point.choice)
+
+
+def _opening_text(model: Model) -> str:
+    """Best F1 or, if that lacks labels, the most lenient threshold whose precision has them."""
+    if not model.origin.blind:
+        return choose(model, Choice()).threshold_text
+    outline = model.outline()
+    return outline.texts()[int(np.isfinite(outline.metric("precision")).argmax())]
 
 
 def text_of(point: Point, choice: Choice) -> str:

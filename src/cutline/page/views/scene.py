@@ -36,7 +36,6 @@ def area(model: Model, name: str) -> Estimate:
 
 def scene(model: Model, cost: Cost | None, simulation: Simulation | None, points: int = POINTS) -> Scene:
     """With fewer `points` than usual, as in a report, it has no single rows and no warnings."""
-    model.require_labels("The page, unlike eval and a Markdown report,")
     outline, linear = model.outline(points), ruler(model)
     round_ones = linear.every(linear.step)
     # An observed score is a stop of its own only if no round threshold gives the same matrix.
@@ -94,6 +93,7 @@ def _about(model: Model, simulation: Simulation | None, is_shared: bool) -> Data
         "rows": model.rows,
         "base_rate": model.base_rate,
         "lower_is_positive": model.axis.lower_is_positive,
+        "blind": {"scores": origin.blind, "reason": origin.blind.reason} if origin.blind else None,
         "notes": notes,
         "warnings": list(map(spelling_for(model), warnings)),
         "scale": model_scale(model),

@@ -38,7 +38,7 @@ def measured_names(model: Model) -> list[str]:
 
 def shown_cells(sweep: Sweep) -> dict[str, Any]:
     cells = dict(zip(CELLS, sweep.counts, strict=True))
-    factor = day_factor(sweep.population.volume, cells)
+    factor = day_factor(sweep.population.volume, cells | {"flag_rate": sweep.metric("flag_rate")})
     return {cell: counts * factor for cell, counts in cells.items()}
 
 

@@ -5,7 +5,7 @@ from cutline.present.code.rules import again, several_recipes
 from cutline.present.rules.band import about_band, summarise_band
 from cutline.present.rules.each import about_each, summarise_each
 from cutline.present.sections.decision import provenance
-from cutline.present.summary import Summary, data_name
+from cutline.present.summary import Summary, broken_window, data_name
 from cutline.present.windows import about_parts
 from cutline.results.recording import shareable
 from cutline.results.rules.band import Band
@@ -22,10 +22,10 @@ def summarise_rule(rule: Band | Each, validate: bool | None = None, most: int | 
     told = summarise_band(rule, validate) if isinstance(rule, Band) else summarise_each(rule, validate, most)
     if isinstance(rule, Band) and rule.model.store.group_names:
         told["band"]["groups"] = {name: side.by_group().to_dict(most) for name, side in rule.sides.items()}
-    from cutline.results.time.judging import parts_over_time
+    from cutline.results.time.judging import rule_over_time
 
-    timelines = parts_over_time(rule.sides if isinstance(rule, Band) else rule.points)
-    return told | {"over_time": [timeline.to_dict() for timeline in timelines]}
+    told["over_time"] = [timeline.to_dict() for timeline in rule_over_time(rule)]
+    return told | {"warnings": told["warnings"] + (broken_window(told["over_time"][0]) if told["over_time"] else [])}
 
 
 def about_rule(summary: Summary, names: str = IN_BRIEF) -> list[Section]:
@@ -34,10 +34,10 @@ def about_rule(summary: Summary, names: str = IN_BRIEF) -> list[Section]:
     return picked([*told, *about_parts(summary["over_time"]), *signed], names)
 
 
-def to_sign(rule: Band | Each, validate: bool | None) -> list[Section]:
+def to_sign(rule: Band | Each, summary: Summary) -> list[Section]:
     """What a report holds. It names no folder."""
-    model, summary = first_model(rule), summarise_rule(rule, validate)
-    summary |= {"source": data_name(model), "fingerprint": fingerprint_of(rule), "test": None}
+    model = first_model(rule)
+    summary = summary | {"source": data_name(model), "fingerprint": fingerprint_of(rule), "test": None}
     summary["warnings"] = [shareable(warning, model.origin) for warning in summary["warnings"]]
     if "each" in summary and summary["each"]["key"] == "label":
         summary |= {"positives": None, "columns": summary["columns"] | {"label": None, "score": None}}

@@ -69,7 +69,7 @@ def _statuses(result: Check) -> tuple[Statuses, Text | None]:
 
 def _about_parts(result: Check, source: str) -> list[Section]:
     heading, notes = f"{source}: {result.status}", section("notes", None, *map(as_flags, result.notes))
-    timelines = first_to_break({name: part.windows for name, part in result.parts.items() if part.windows})
+    timelines = first_to_break(part.windows for part in result.parts.values() if part.windows)
     over_time = about_parts([timeline.to_dict() for timeline in timelines])
     if result.rule["kind"] == "band":
         sides = [

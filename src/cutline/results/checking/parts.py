@@ -12,12 +12,15 @@ from cutline.data.columns.vectors import as_matrix
 from cutline.data.schema import Request
 from cutline.engine.metrics import CELLS
 from cutline.errors import InputError, Notice
+from cutline.policy.constraints import parse_constraints
 from cutline.policy.decision import Decision
+from cutline.policy.population import Population
 from cutline.policy.rules import EachRule
 from cutline.results.cautions import merged
 from cutline.results.checking.new_data import new_request, read_new_data
 from cutline.results.checking.verdict import Check, judged
 from cutline.results.model import Model, open_model
+from cutline.results.rules.each import for_one_group
 from cutline.results.rules.labels import open_label, preloaded
 from cutline.results.time.timeline import first_to_break
 from cutline.wording import listing
@@ -46,10 +49,14 @@ def check_rule(decision: Decision, data: Any, where: str | Sequence[str] | None,
         wanted = rule.identity(given["group"])
         parts = {name: part for name, part in parts.items() if rule.identity(name) == wanted} or parts
         own = dict.fromkeys(parts, ({name: value for name, value in given.items() if name != "group"}, once))
+    asked = own_limits = parse_constraints(where)
+    if isinstance(rule, EachRule) and not is_by_label:
+        own_limits = for_one_group(asked, Population.given(None, request.volume))
+        asked += parse_constraints(decision.to_dict()["summary"]["choice"]["constraints"] or None, is_typed=False)
     checks = {}
     for name, part in parts.items():
         try:
-            checks[name] = judged(part, read_new_data(part.record, request.data, *own[name]), where, len(parts))
+            checks[name] = judged(part, read_new_data(part.record, request.data, *own[name]), own_limits, len(parts))
         except InputError as error:
             if error.code != "unknown_group" or not isinstance(rule, EachRule):
                 raise
@@ -57,7 +64,13 @@ def check_rule(decision: Decision, data: Any, where: str | Sequence[str] | None,
         message = f"None of the decision's groups is in the data. They are {listing(parts)}. Check `by`."
         raise InputError("unknown_group", message)
     absent = [name for name in parts if name not in checks]
-    return _together(decision, checks, absent, () if is_by_label or "group" in given else once.group_names)
+    is_whole = not (is_by_label or "group" in given)
+    if timelines := {name: each.windows for name, each in checks.items() if each.windows}:
+        from cutline.results.time.judging import together
+
+        for each in together(timelines, not isinstance(rule, EachRule), asked if is_whole else ()):
+            checks[str(each.part)] = replace(checks[str(each.part)], windows=each)
+    return _together(decision, checks, absent, once.group_names if is_whole else ())
 
 
 class _Once:
@@ -123,5 +136,5 @@ def _together(decision: Decision, checks: dict[str, Check], absent: list[str], p
         notes=tuple(notes),
         warnings=tuple(warnings),
         parts=checks,
-        windows=first.windows and first_to_break({name: c.windows for name, c in checks.items() if c.windows})[0],
+        windows=first.windows and first_to_break(c.windows for c in checks.values() if c.windows)[0],
     )

@@ -65,7 +65,7 @@ class Check(Result):
         return "\n".join([f"Check({self.status})", *lines, *(f"  {line}" for line in self.notes + self.warnings)])
 
 
-def judged(decision: Decision, new: NewData, where: str | Sequence[str] | None, parts: int = 1) -> Check:
+def judged(decision: Decision, new: NewData, where: str | Sequence[str | Constraint] | None, parts: int = 1) -> Check:
     """The decision is one of so many `parts`, which share the chance of a false alarm."""
     record = decision.record
     model, labelled = new.point.model, new.known is None

@@ -20,6 +20,7 @@ from cutline.inference.choosing.search import NAME_GROUPS
 from cutline.inference.resampling.validation import SLOW
 from cutline.policy.choice import Choice
 from cutline.policy.constraints import Constraint
+from cutline.policy.population import Population
 from cutline.policy.rules import EachRule, Keyed
 from cutline.results.model import Model
 from cutline.results.point import Point, choose
@@ -65,14 +66,18 @@ def for_each_group(model: Model, choice: Choice, fallback: str | float | None) -
     if not (names := model.store.group_names):
         raise InputError("groups_needed", f"A threshold for each group needs groups. {NAME_GROUPS}")
     refuse_too_many(len(names), "groups")
-    # A capacity is for all groups together, and they keep to it if each flags no more than that share of its cases.
-    where = [_as_flag_rate(c, model) if c.metric.per_day else c for c in choice.where]
+    where = for_one_group(choice.where, model.population)
     return Each({name: model.of_group(name) for name in names}, choice, where, fallback, "group", lambda: model)
 
 
-def _as_flag_rate(constraint: Constraint, model: Model) -> Constraint:
-    model.population.require_volume(constraint.metric)
-    return replace(constraint, metric=METRICS["flag_rate"], value=min(constraint.value / model.population.volume, 1.0))
+def for_one_group(constraints: Iterable[Constraint], population: Population) -> tuple[Constraint, ...]:
+    """A capacity is for all groups together, and they keep to it if each flags no more than that share of its cases."""
+
+    def as_flag_rate(limit: Constraint) -> Constraint:
+        population.require_volume(limit.metric)
+        return replace(limit, metric=METRICS["flag_rate"], value=min(limit.value / population.volume, 1.0))
+
+    return tuple(as_flag_rate(limit) if limit.metric.per_day else limit for limit in constraints)
 
 
 def refuse_too_many(parts: int, kind: str) -> None:
@@ -142,8 +147,8 @@ class Each:
         if given != "shared":
             return read_number(given, "`fallback`") if isinstance(given, str) else number("fallback", given)
         if self.whole is None:
-            unlike = "partly labelled, not in memory, or have units, a prevalence or a cost column"
-            message = f"Labels share no threshold if their rows are {unlike}. Give `fallback` as a number."
+            unlike = "are too many for memory, or a stretch of scores has no labels"
+            message = f"Labels share no threshold if their rows {unlike}. Give `fallback` as a number."
             raise InputError("conflicting_options", message)
         if self.shared is None:
             raise Infeasible("No shared threshold meets the constraints, so give `fallback` as a number.")

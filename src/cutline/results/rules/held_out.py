@@ -31,10 +31,10 @@ def shifts_on_new_data(point: Point) -> tuple[float, float]:
     if not can_be_dealt(point):
         expected = point.validate().expected
         return expected["recall"] - point.metric("recall"), expected["fpr"] - point.metric("fpr")
-    store = point.model.store.in_memory("Cross-validation")
+    store = point.model.priced(point.choice.cost).store.in_memory("Cross-validation")
     # Sorted rows are dealt alike in whatever order they came.
     rows = replace(store.rows, groups=None, group_names=())
-    rows = rows.take(np.lexsort((rows.scores, rows.is_positive)))
+    rows = rows.take(order := np.lexsort((rows.scores, rows.is_positive)))
     # One seed would deal every group's ranks alike, and that deal's luck would add up instead of cancelling.
     random = np.random.default_rng(int(point.model.fingerprint, 16))
     counts = np.ones(len(rows.scores), np.int64) if rows.counts is None else rows.counts
@@ -49,9 +49,9 @@ def shifts_on_new_data(point: Point) -> tuple[float, float]:
         if not len(kept := (held < counts).nonzero()[0]):
             continue
         rest = replace(rows.take(kept), counts=None if rows.counts is None else (counts - held)[kept])
-        if (
-            threshold := search(Sample(MemoryStore(rest, store.axis, owned=True), population), point.choice)
-        ) is not None:
+        amounts = {name: column[order[kept]] for name, column in store.amounts.items()}
+        fold = Sample(MemoryStore(rest, store.axis, amounts, owned=True), population)
+        if (threshold := search(fold, point.choice)) is not None:
             masses = (measure_values(measure_columns(replace(rows, counts=n), {}), MASS) for n in (held, counts - held))
             cells += [np.bincount(cell_of_rows(rows, store.axis, threshold), mass, 4) for mass in masses]
     with np.errstate(invalid="ignore"):

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain, count
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -16,13 +17,15 @@ from cutline.data.schema import MaybeLabelled, Request
 from cutline.engine.axis import Array, Axis
 from cutline.engine.sorting import FEW_ROWS
 from cutline.errors import InputError
+from cutline.inference.resampling.condensing import gathered
 from cutline.io.names import find_column
 from cutline.io.others import Others
 from cutline.io.table import Table
 from cutline.io.tables.preloaded import Preloaded
 from cutline.policy.choice import Choice
+from cutline.policy.population import Population
 from cutline.results.model import Model, open_model
-from cutline.results.rules.each import Each, refuse_too_many
+from cutline.results.rules.each import QUICK_ROWS, Each, refuse_too_many
 from cutline.stores.memory import MemoryStore
 from cutline.stores.opening import fits_in_memory, opened
 from cutline.threads import run_all
@@ -125,17 +128,25 @@ def for_each_label(models: Mapping[Any, Model], choice: Choice, fallback: str | 
 
 
 def _pooled(models: list[Model], choice: Choice) -> Model | None:
-    """Every label's rows as those of one model, where they are alike enough for one threshold."""
-    first, stores = models[0], [model.store for model in models if isinstance(model.store, MemoryStore)]
-    is_plain = not any(model.design.units or model.store.scored or model.population.rescales for model in models)
-    if len(stores) < len(models) or not is_plain or (choice.cost and choice.cost.measures):
+    """Every label's rows as those of one model, with its own rescaling of the negatives among their weights."""
+    on_disk = sum(model.rows for model in models if not isinstance(model.store, MemoryStore))
+    if on_disk > QUICK_ROWS or any(model.origin.blind for model in models):
         return None
-    parts = [store.rows for store in stores]
-    names = ("is_positive", "scores", "weights", "counts")
-    labels, scores, weights, counts = (
-        None if getattr(parts[0], name) is None else np.concatenate([getattr(rows, name) for rows in parts])
-        for name in names
-    )
-    assert labels is not None and scores is not None
-    rows = Rows(labels, scores, first.origin, Others(None, len(scores), None), weights, counts)
-    return Model(MemoryStore(rows, Axis(scores.dtype, first.axis.lower_is_positive), owned=True), first.population)
+    stores = [gathered(model.priced(choice.cost), choice) for model in models]
+    is_weighted = any(model.design.weighted or model.population.rescales for model in models)
+    parts = [
+        replace(rows, weights=np.where(rows.is_positive, 1, scale) * (1 if rows.weights is None else rows.weights))
+        if is_weighted
+        else rows
+        for rows, scale in zip((s.rows for s in stores), (m.population.negative_scale for m in models), strict=True)
+    ]
+    columns: dict[str, Any] = {
+        name: np.concatenate([getattr(rows, name) for rows in parts])
+        for name in ("is_positive", "scores", "weights", "counts", "units")
+        if all(getattr(rows, name) is not None for rows in parts)
+    }
+    units = max((model.origin.units for model in models if "units" in columns), key=attrgetter("count"), default=None)
+    rows = Rows(**columns, origin=replace(models[0].origin, units=units, period=None), others=Others(None, 0, None))
+    amounts = {name: np.concatenate([store.amounts[name] for store in stores]) for name in choice.measures[1:]}
+    store = MemoryStore(rows, Axis(rows.scores.dtype, models[0].axis.lower_is_positive), amounts, owned=True)
+    return Model(store, Population(volume=models[0].population.volume))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +18,8 @@ from cutline.inference.windows import WindowMatrices
 from cutline.policy.constraints import Constraint
 from cutline.policy.population import NEED_NO_LABELS
 from cutline.results.point import Point
+from cutline.results.rules.band import Band
+from cutline.results.rules.each import Each
 from cutline.results.time import notes
 from cutline.results.time.standards import Recorded, Standard, weigh
 from cutline.results.time.timeline import Capacity, Line, Timeline, Window, first_to_break, intervals_of
@@ -49,15 +52,28 @@ def over_time(
 ) -> Timeline:
     """A point's windows, judged by its own constraints."""
     where = [each for each in point.choice.where if suits_a_window(each, point.choice.is_for_each_group(each))]
-    tests = [Test(each, cases=point.model.cases) for each in where]
+    least = point.sweep.bounds("flag_rate", ALPHA).low.item() if where else 0.0
+    tests = [Test(each, least_flag_rate=least, cases=point.model.cases) for each in where]
     name = point.model.origin.schema.name_of("time") if column is None else column if isinstance(column, str) else None
     return judge_windows(point, measure(point, column, every, zone), tests, alpha, name)
 
 
-def parts_over_time(points: Mapping[Any, Point]) -> list[Timeline]:
-    """The cuts of one rule, which share the chance of a false alarm. There are none if no `time` was read."""
+def rule_over_time(rule: Band | Each, every: str | None = None) -> list[Timeline]:
+    """Its cuts share the chance of a false alarm. There are none if no `time` was read."""
+    points: Mapping[Any, Point] = rule.sides if isinstance(rule, Band) else rule.points
     timed = {name: point for name, point in points.items() if point.model.origin.period}
-    return first_to_break({name: over_time(point, alpha=ALPHA / len(timed)) for name, point in timed.items()})
+    timelines = {name: over_time(point, None, every, alpha=ALPHA / len(timed)) for name, point in timed.items()}
+    if isinstance(rule, Band):
+        return together(timelines, is_band=True)
+    return together(timelines, shared=rule.choice.where if rule.key == "group" else ())
+
+
+def together(parts: Mapping[Any, Timeline], is_band: bool = False, shared: Sequence[Constraint] = ()) -> list[Timeline]:
+    """Each under its name, in the order of `first_to_break`. The first tells of a capacity that is `shared`."""
+    named = first_to_break(replace(own, part=str(n), clears=is_band and n == "clear") for n, own in parts.items())
+    if named and (capacity := _capacity([each._matrices for each in named], shared, is_shared=True)):
+        named[0] = replace(named[0], capacity=capacity)
+    return named
 
 
 def suits_a_window(constraint: Constraint, in_every_group: bool) -> bool:
@@ -89,7 +105,6 @@ def judge_windows(
         for s in standards
         if not s.metric.is_count
     ]
-    limits = [s for s in standards if isinstance(s, Constraint) and s.metric.per_day and not s.is_floor]
     return Timeline(
         _windows(matrices, names, verdicts),
         column,
@@ -97,7 +112,7 @@ def judge_windows(
         calendar.period.reading.zone,
         calendar.period.reading.form,
         tuple(lines),
-        _capacity(matrices.days, min(limits, key=lambda limit: limit.value)) if limits else None,
+        _capacity([matrices], standards),
         tuple(notes.about(point, matrices)),
         matrices,
     )
@@ -162,11 +177,19 @@ def _status(verdicts: Sequence[Verdict]) -> str:
     return "unchecked" if statuses <= {"unchecked"} else "holds" if statuses == {"holds"} else "inconclusive"
 
 
-def _capacity(days: WindowMatrices, limit: Constraint) -> Capacity:
-    has_rows, alerts = days.rows.any(axis=0), days.alerts
-    least = alerts if days.counts_alerts else days.alert_bounds(ALPHA / has_rows.sum())[0]
+def _capacity(
+    parts: Sequence[WindowMatrices], standards: Sequence[Standard], is_shared: bool = False
+) -> Capacity | None:
+    limits = [s for s in standards if isinstance(s, Constraint) and s.metric.per_day and not s.is_floor]
+    if not limits:
+        return None
+    limit, days = min(limits, key=lambda limit: limit.value), [part.days for part in parts]
+    has_rows, alerts = np.any([own.rows for own in days], axis=(0, 1)), np.sum([own.alerts for own in days], axis=0)
+    is_estimate = not all(own.counts_alerts for own in days)
+    margins = [own.alerts - own.alert_bounds(ALPHA / has_rows.sum())[0] for own in days if is_estimate]
+    least = alerts - np.sqrt(np.square(margins).sum(axis=0))
     exceeded, surely = (int((~limit.is_met(each) & has_rows).sum()) for each in (alerts, least))
-    busiest = days.calendar.names()[at := int(alerts.argmax())]
+    busiest = days[0].calendar.names()[at := int(alerts.argmax())]
     return Capacity(
-        limit.value, int(has_rows.sum()), exceeded, surely, busiest, float(alerts[at]), not days.counts_alerts
+        limit.value, int(has_rows.sum()), exceeded, surely, busiest, float(alerts[at]), is_estimate, is_shared
     )

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, Self, overload
 
@@ -61,6 +61,7 @@ class Capacity(Result):
     busiest_day: str
     most_alerts: float
     is_estimate: bool
+    is_shared: bool  # by all the groups that have a threshold of their own
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,7 @@ class Timeline(Result, Sequence[Window]):
     notes: tuple[Notice, ...]  # on what scale the alerts are, and what was done about missing labels
     _matrices: WindowMatrices
     part: str | None = None  # of a band, or of a threshold for each group or label
+    clears: bool = False  # it is a band's second cut, so what it flags is flagged or reviewed
 
     @classmethod
     def like(cls, other: Timeline) -> Self:
@@ -123,7 +125,7 @@ class Timeline(Result, Sequence[Window]):
 
     def to_dict(self) -> dict[str, Any]:
         first = self.first_broken
-        time = {name: getattr(self, name) for name in ("part", "column", "every", "time_zone", "read_as")} | {
+        time = {name: getattr(self, name) for name in ("part", "clears", "column", "every", "time_zone", "read_as")} | {
             "first_broken": first and first.name,
             "lines": [line.to_dict() for line in self.lines],
             "capacity": self.capacity and self.capacity.to_dict(),
@@ -132,10 +134,8 @@ class Timeline(Result, Sequence[Window]):
         return {"time": time, "windows": [window.to_dict() for window in self.windows]}
 
 
-def first_to_break(parts: Mapping[Any, Timeline]) -> list[Timeline]:
-    """Each part's windows under its name. Those that break come first, the earliest first."""
-    named = [replace(timeline, part=str(name)) for name, timeline in parts.items()]
-    return sorted(named, key=lambda each: (0, each.first_broken.name) if each.first_broken else (1, ""))
+def first_to_break(parts: Iterable[Timeline]) -> list[Timeline]:
+    return sorted(parts, key=lambda each: (0, each.first_broken.name) if each.first_broken else (1, ""))
 
 
 def intervals_of(matrices: WindowMatrices, name: str, level: float = 0.95) -> Intervals:
