@@ -200,3 +200,9 @@ def test_units_give_the_same_out_of_core(tmp_path, monkeypatch):
         found.append([ev.origin.units.count, point.threshold, *point.by_group().interval("recall").low])
         found[-1] += [interval.low for interval in intervals]
     assert found[0] == pytest.approx(found[1]) and found[0][0] == 80
+
+
+def test_hidden_positives_cost_auc_no_more_than_they_cost_recall():
+    labels, scores, weights = audit()
+    ev = cutline.evaluate(labels, scores, weights=weights)
+    assert ev.interval("auc").low == pytest.approx(100 / (100 + 2.512 * 100), abs=0.01)

@@ -36,23 +36,26 @@ def auc_interval(sample: Sample, auc: float, variance: float, level: float, meth
         return Interval(math.nan, math.nan, method, level)
     if method == "logit-delong" and variance > 1e-30 and 0 < auc < 1:
         return Interval(*_logit_interval(auc, z * math.sqrt(variance) / (auc * (1 - auc))), method, level)
-    unseen = doubt.unseen if doubt else np.ones(2)
-    share = float(np.max(unseen / (unseen + sample.ranking.totals())))
-    low, high = (_with_half_a_row(auc, variance if variance > 0 else 0, share, end, level) for end in (0, 1))
+    sizes = np.array(sample.design.effective_sizes(sample.ranking))
+    # The second factor stands for the doubt in the class's own total, beside which the row is weighed.
+    row = float(np.max((doubt.unseen if doubt else 1) / np.array(sample.ranking.totals()) * (1 + 1 / sizes)))
+    size = max(auc * (1 - auc) / variance - 1, 1e-3) if variance > 1e-30 and 0 < auc < 1 else 100 * float(sizes.min())
+    low, high = 1 - _most_won(1 - auc, size, row, level), _most_won(auc, size, row, level)
     return Interval(min(low, auc), max(high, auc), "beta-delong", level)
 
 
-def _with_half_a_row(auc: float, variance: float, share: float, end: int, level: float) -> float:
-    """One end of the beta distribution with DeLong's variance, had the sample missed half a row that wins `end`.
+def _most_won(won: float, size: float, row: float, level: float) -> float:
+    """The high end of a share of pairs that is a beta variable of this `size`, with half an unseen row that wins.
 
-    A whole row is this `share` of its class. A strong model's few errors are the rows that a sample most often lacks.
+    A whole `row` is so much of its class. A strong model's few errors are the rows that a sample most often lacks.
     """
-    mean = auc + share / 2 * (end - auc)
-    variance = variance * (1 - share / 2) ** 2 + (share * (end - auc)) ** 2 / 2
-    if not 0 < mean < 1 or not variance:
-        return float(end)
-    size = max(mean * (1 - mean) / variance - 1, 1e-3)
-    return beta_quantile(mean * size, (1 - mean) * size, (1 + level) / 2 if end else (1 - level) / 2)
+    if won >= 1:
+        return 1.0
+    # The pairs won and those lost are gamma variables, and the row adds to the first alone.
+    mean = won + row / 2
+    scale = (won / size + row * row / 2) / mean
+    part = beta_quantile(mean / scale, (1 - won) * size, (1 + level) / 2)
+    return scale * part / (scale * part + (1 - part) / size)
 
 
 def _logit_interval(estimate: float, half: float) -> tuple[float, float]:
