@@ -151,3 +151,12 @@ def test_the_interval_of_auc_has_no_cliff_and_allows_for_an_unseen_positive():
     for size in (199, 200, 201, 1000):
         interval = cutline.evaluate([1, 0], [1, 0], counts=[size, 5000]).interval("auc")
         assert (1 - interval.low, interval.high) == (pytest.approx(2.512 / size, rel=0.02), 1)
+
+
+@pytest.mark.parametrize(("name", "prevalence"), [("precision", 0.02), ("lr_positive", None)])
+def test_a_limit_that_is_just_missed_is_not_proved_by_a_lack_of_false_positives(name, prevalence):
+    """At this false positive rate, 8% of samples have none."""
+    truth = METRICS[name].function(0.02 * 0.9, 0.98 * 2.5 / 300, 0.02 * 0.1, 0.98 * (1 - 2.5 / 300))
+    ev = cutline.evaluate([1, 1, 0], [1, 0, 0], counts=[540, 60, 300], prevalence=prevalence)
+    statuses = [ev.at(1, where=f"{name} >= {limit:.4e}").constraints[0].status for limit in (truth, 0.75 * truth)]
+    assert statuses == ["not proved", "proved"]

@@ -130,8 +130,7 @@ def metric_intervals(
         raise InputError(
             "bad_option", f"On this data, the interval of {metric.name} can have the `method` {' or '.join(offered)}."
         )
-    is_strict = exact and (spread is not None or (1 - level) / 2 < FARTHEST_DRAWN)
-    usual = EXACT if is_strict else WEIGHTED if weighted else JEFFREYS
+    usual = EXACT if exact else WEIGHTED if weighted else JEFFREYS
     shares = {"wilson": None, "clopper-pearson": EXACT}.get(method, usual)
     low, high = _ends(metric, counts, spread, population, level, shares, (LOW, HIGH))
     return Intervals(low, high, method + "+units" * in_units)
