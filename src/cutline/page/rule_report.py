@@ -12,7 +12,7 @@ from cutline.page.views.scene import scene
 from cutline.page.views.start import encode, start_view
 from cutline.page.views.windows import parts_in_time
 from cutline.policy.choice import Choice
-from cutline.present.blocks import picked
+from cutline.present.blocks import facts, picked
 from cutline.present.layouts.markdown import as_markdown
 from cutline.present.rules.told import summarise_rule, to_sign
 from cutline.present.spelling import as_flags
@@ -20,6 +20,8 @@ from cutline.present.summary import data_name
 from cutline.results.rules.band import Band
 from cutline.results.rules.each import Each
 from cutline.results.rules.recording import fingerprint_of, first_model
+
+MOST_PARTS = 1000  # that are listed, or written as code; this bounds the file's size
 
 
 def write_rule_report(rule: Band | Each, path: PathLike, validate: bool | None) -> None:
@@ -31,7 +33,7 @@ def write_rule_report(rule: Band | Each, path: PathLike, validate: bool | None) 
 
 def render_rule(rule: Band | Each, validate: bool | None, simulation: Simulation | None = None) -> str:
     """Its stage has the band to drag, or else the worst of the groups or labels."""
-    whole, summary = first_model(rule), summarise_rule(rule, validate)
+    whole, summary = first_model(rule), summarise_rule(rule, validate, MOST_PARTS)
     sections = respelled(to_sign(rule, summary), as_flags)
     if isinstance(rule, Band):
         shown = Shown(rule.flag, Choice(), simulation, None, rule)
@@ -47,6 +49,10 @@ def render_rule(rule: Band | Each, validate: bool | None, simulation: Simulation
     signed = signed_data("Simulated scores" if simulation else data_name(whole), rows, fingerprint_of(rule))
     told = [each for each in sections if each.name not in ("recipes", "replay", "groups", "time")]  # views have those
     view = rule_view(shown, "report")
+    if isinstance(rule, Each) and len(rule.models) > MOST_PARTS:
+        by = ", by=groups" * (rule.key == "group")
+        loading = f'import cutline\n\nflagged = cutline.load("decision.json").flag(scores{by})'
+        view["recipes"] = [view["recipes"][0], *facts({"Rule in Python, from the saved decision": loading})]
     views = panels | {
         "start": start_view(write_query(source_of(model, "report"), shown.goal)),
         "view": {"scene": scene(model, shown.goal.cost, simulation, REPORT_POINTS), "point": view},

@@ -222,3 +222,12 @@ def test_labels_share_a_threshold_however_they_were_sampled(tmp_path, options):
     pooled = cutline.evaluate(np.r_[a, b], np.r_[p_a, p_b], weights=np.concatenate(mass))
     assert each.shared.threshold == pooled.best(cutline.Cost(fp=1, fn=np.r_[w, w])).threshold
     assert each.expected()["shared"].recall > 0
+
+
+def test_a_report_on_very_many_groups_lists_only_the_worst(tmp_path, monkeypatch):
+    monkeypatch.setattr("cutline.page.rule_report.MOST_PARTS", 2)
+    groups = [f"big{row % 3}" if row > 4 else f"small{row}" for row in range(500)]
+    cutline.evaluate(*cutline.simulate(), by=groups).best_each().report(tmp_path / "a.html")
+    text = (tmp_path / "a.html").read_text("utf-8")
+    assert sum(f"big{n}" in text for n in range(3)) == sum(f"small{n}" in text for n in range(5)) == 2
+    assert "have 1 more" in text and "have 3 more" in text

@@ -1,6 +1,7 @@
 import gzip
 import os
 import pickle
+from contextlib import nullcontext
 from functools import partial
 
 import dask.dataframe as dd
@@ -257,6 +258,14 @@ def test_partly_labelled_rows_are_weighted_as_in_memory(tmp_path, frame, request
     large, small = both(path, scale, partly_labelled=True, by="zone" if audited else None, **options)
     assert_same(everything(large), everything(small))
     assert len(readings) == 1 and large.origin.blind == small.origin.blind and bool(small.origin.blind) != bool(audited)
+
+
+def test_reviewed_rows_in_their_own_file_are_not_taken_for_a_fair_sample(tmp_path, frame):
+    for is_fair, rows in ((True, frame), (False, frame.sort("score", descending=True))):
+        rows[:5000].write_parquet(tmp_path / "a.parquet")
+        rows[5000:].with_columns(label=pl.lit(None, int)).write_parquet(tmp_path / "b.parquet")
+        with nullcontext() if is_fair else pytest.raises(cutline.InputError, match="partly_labelled"):
+            cutline.evaluate("label", "score", data=tmp_path, drop_missing=True, memory_limit="2GB")
 
 
 def test_a_check_on_reviewed_alerts_works_from_disk(tmp_path, frame):

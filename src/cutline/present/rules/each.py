@@ -21,6 +21,7 @@ from cutline.version import __version__
 from cutline.wording import counted, listing, quote
 
 SHOWN_METRICS = 3
+MORE = "The JSON and the decision file have {:,} more."
 
 
 def summarise_each(each: Each, validate: bool | None = None, most: int | None = None) -> Summary:
@@ -29,6 +30,7 @@ def summarise_each(each: Each, validate: bool | None = None, most: int | None = 
     outlook = each.expected if (not each.obstacle_to_validation if validate is None else validate) else {}
     own = {
         "total": len(each.models),
+        "listed": most,
         "parts": [_part(name, each.points[name], names) for name in each.worst_first()[:most]],
         "shared": shared and each.at_shared and each.at_shared.to_dict(names) | {"threshold": shared.threshold_text},
         "expected": {name: pool.to_dict(names) for name, pool in outlook.items() if pool},
@@ -67,7 +69,11 @@ def about_each(summary: Summary) -> list[Section]:
     each = summary["each"]
     key, choice = each["key"], each["choice"]
     verdicts = [verdict for part in each["parts"][:1] for verdict in part["constraints"]]
-    unjudged = [Text(f"{quote(part['name'])}: {part['reason']}", "hint") for part in each["infeasible"]]
+    unjudged = [
+        Text(f"{quote(part['name'])}: {part['reason']}", "hint") for part in each["infeasible"][: each["listed"]]
+    ]
+    if more := len(each["infeasible"]) - len(unjudged):
+        unjudged.append(Text(MORE.format(more), "hint"))
     together = f" The proof is for all {key}s at once." * bool(choice["guarantee"])
     capacity = f" To keep to the capacity, each {key} flags at most that share of its own cases."
     has_capacity = key == "group" and any(aims.parsed_constraint(text).is_capacity for text in choice["constraints"])
@@ -155,7 +161,7 @@ def _parts(summary: Summary) -> Grid:
         *titles[1:],
     ]
     more = each["total"] - len(each["infeasible"]) - len(rows)
-    note = f"{more:,} more are in the report, the JSON and the decision file." if more else None
+    note = MORE.format(more) if more else None
     return Grid(head + ["Constraints"] * bool(each["choice"]["constraints"]), rows, note)
 
 

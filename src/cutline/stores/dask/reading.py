@@ -13,7 +13,8 @@ from cutline.data.columns.context import position_place
 from cutline.data.findings import Findings, combine
 from cutline.data.rows import Origin, Rows
 from cutline.data.schema import Schema
-from cutline.data.sifting import Loaded, Sifted, sift
+from cutline.data.sifting import Loaded, Sifted, keep, sift
+from cutline.data.strata import depends_on_score
 from cutline.engine.axis import Array, Axis
 from cutline.engine.sorting import measure_columns, sort_rows
 from cutline.io.finding.confidences import Spreads, Suspects, tally
@@ -26,6 +27,8 @@ from cutline.stores.dask.feed import Feed
 from cutline.stores.dask.pieces import Piece
 from cutline.stores.dask.shuffle import collapse_ties, sample_keys
 from cutline.stores.dask.spill import Held, SpillFile, hold, loaded
+
+THINNED = 2000
 
 
 class Partition(Arrays):
@@ -63,6 +66,7 @@ class Digest(NamedTuple):
     findings: Findings
     score_type: np.dtype[Any]
     spreads: Spreads
+    thinned: list[tuple[Array, int]]  # with `drop_missing`: every so many scores with a label, and then without one
 
 
 class Surveyed(NamedTuple):
@@ -86,6 +90,7 @@ class Survey:
             self.pieces = feed.map(partial(_read, schema, kept, suspects, self.file), schema, more)
         self.digests: list[Digest] = workers.gather(workers.submit(attrgetter("digest"), self.pieces), "Reading")
         self.findings = combine(digest.findings for digest in self.digests)
+        self.findings.is_selective |= _differ_between_pieces(self.digests, self.findings)
 
     def again(self, schema: Schema) -> Survey:
         """The same columns under other options. Only the source can say where a bad row is."""
@@ -118,16 +123,36 @@ def _read(
         content: Any = hold(columns._replace(place=position_place), file)
     else:
         content = sort_run(schema, {}, file, as_rows(sifted, Origin(schema), Others(None, 0, None), ()))
-    return _surveyed(sifted, tally(table, suspects, sifted) if suspects else {}, content, file)
+    return _surveyed(schema, sifted, tally(table, suspects, sifted) if suspects else {}, content, file)
 
 
 def _check_again(schema: Schema, file: SpillFile | None, piece: Surveyed) -> Surveyed:
-    return _surveyed(sift(loaded(piece.content), schema), {}, piece.content, file)
+    return _surveyed(schema, sift(loaded(piece.content), schema), {}, piece.content, file)
 
 
-def _surveyed(sifted: Sifted, spreads: Spreads, content: Any, file: SpillFile | None) -> Surveyed:
-    values = hold(sifted.keys["by"].values, file) if "by" in sifted.keys else []
-    return Surveyed(Digest(sifted.findings, sifted.scores[0].dtype, spreads), content, values)
+def _surveyed(schema: Schema, sifted: Sifted, spreads: Spreads, content: Any, file: SpillFile | None) -> Surveyed:
+    values, sides = hold(sifted.keys["by"].values, file) if "by" in sifted.keys else [], []
+    if schema.drop_missing and not (schema.partly_labelled or schema.counts or sifted.findings.awaited):
+        sides = [sifted.scores[0], sifted.scores[0][:0]]
+        if sifted.with_unlabelled and sifted.kept is not None:
+            everyone = sifted.with_unlabelled()
+            sides[1] = everyone.scores[0][~keep(sifted.kept, everyone.kept)]
+    thinned = [(scores[:: (step := len(scores) // THINNED + 1)].copy(), step) for scores in sides]
+    return Surveyed(Digest(sifted.findings, sifted.scores[0].dtype, spreads, thinned), content, values)
+
+
+def _differ_between_pieces(digests: list[Digest], findings: Findings) -> bool:
+    """Whether labels follow the score, though they do in no one piece, as when reviewed rows have their own files."""
+    if len(digests) < 2 or not (findings.dropped_missing and all(digest.thinned for digest in digests)):
+        return False
+    sides, steps = [], []
+    for parts in zip(*(digest.thinned for digest in digests), strict=True):
+        steps.append(longest := max(step for _, step in parts))
+        sides += [np.concatenate([own[np.arange(0, len(own), longest / step).astype(np.intp)] for own, step in parts])]
+    scores, has_label = np.concatenate(sides), np.repeat([True, False], list(map(len, sides)))
+    repeats = max((census.repeats for census in findings.censuses.values()), default=1.0)
+    # As sampled, they show whether it is beyond chance; scaled up, whether it is large enough to matter.
+    return all(depends_on_score(scores, has_label, n, repeats) for n in (None, np.where(has_label, *steps)))
 
 
 def _group_values(piece: Surveyed) -> list[Any]:
