@@ -268,8 +268,11 @@ def test_reviewed_rows_in_their_own_file_are_not_taken_for_a_fair_sample(tmp_pat
             cutline.evaluate("label", "score", data=tmp_path, drop_missing=True, memory_limit="2GB")
 
 
-def test_a_check_on_reviewed_alerts_works_from_disk(tmp_path, frame):
+def test_a_check_on_reviewed_alerts_works_from_disk(tmp_path, frame, monkeypatch):
     point = cutline.evaluate("label", "score", data=frame).at(0.8, where="precision >= 0.75")
     frame.with_columns(pl.when(SCORE >= 0.8).then("label")).write_parquet(path := tmp_path / "a.parquet")
     result = cutline.check(point, path, drop_missing=True, memory_limit="2GB")
     assert (result.status, result.new["precision"]) == ("holds", pytest.approx(point.precision))
+    monkeypatch.setattr("cutline.stores.dask.store.free_memory", lambda: 1000)
+    with pytest.raises(cutline.InputError, match="labelled scores to fit in memory"):
+        cutline.evaluate("label", "score", data=path, partly_labelled=True, memory_limit="2GB")

@@ -24,6 +24,7 @@ from cutline.io.finding.confidences import find_suspects, judge, merged
 from cutline.io.names import find_column
 from cutline.io.reading import describe, left_to_find, require_labelled, settle
 from cutline.io.table import Table
+from cutline.limits import free_memory
 from cutline.progress import track
 from cutline.stores.dask import shuffle
 from cutline.stores.dask.feed import Feed
@@ -35,6 +36,8 @@ from cutline.stores.timed import Timed
 from cutline.threads import run_all
 
 Result = TypeVar("Result")
+
+BYTES_PER_LABEL = 200  # while the strata are cut
 
 
 def start_stores(request: Request) -> list[DaskStore]:
@@ -66,6 +69,9 @@ def _start(feed: Feed, schema: Schema, found: list[str]) -> DaskStore:
     origin.dropped_missing = unlabelled.dropped_missing
     if whole.findings.kept == survey.findings.kept:
         return _store(feed, survey, origin)
+    if survey.findings.kept * BYTES_PER_LABEL > free_memory():
+        message = f"`partly_labelled` needs its {survey.findings.kept:,} labelled scores to fit in memory."
+        raise InputError("needs_memory", f"{message} Give a random sample of all rows.")
     scored, (scores, counts) = _store(feed, whole, unlabelled), survey.labelled()
     require_labelled(scored.group_names, survey.group_values())
     strata = stratify(Ranking(scored), scores.astype(scored.axis.score_type), counts, unlabelled.repeats)
