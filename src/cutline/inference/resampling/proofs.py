@@ -10,7 +10,7 @@ from cutline.inference.resampling.splitting import HIGH, LOW, Condition, Ranges,
 from cutline.inference.sample import Sample
 from cutline.policy.constraints import Constraint
 
-NEVER = np.iinfo(np.int64).max
+NEVER = np.int64(np.iinfo(np.int64).max)  # in the browser, NumPy gives a plain int only 32 bits
 
 
 def proved(resamples: Resamples, sample: Sample, constraint: Constraint, alpha: float) -> Condition:
