@@ -175,3 +175,11 @@ def test_with_a_volume_every_count_is_a_days_or_says_that_it_is_rows(tab):
     expect(tab.get_by_role("dialog")).to_contain_text(
         f"of {rows[1]} rows. In the matrix they count as {shown(tab, 'fp'):,.0f}. Counts are for a day"
     )
+
+
+def test_a_limit_on_a_count_starts_from_the_whole_datas_even_with_a_volume(tab):
+    aim_for_recall(tab)
+    false_positives = matrix(tab)[1]
+    driving.enter(tab, "Cases a day", "5,000,000")
+    tab.get_by_label("Constraint 1 metric").select_option("fp")
+    assert float(tab.get_by_label("Constraint 1 bound").input_value()) == pytest.approx(false_positives, rel=0.05)

@@ -30,7 +30,7 @@ function switched(page: Page, old: Limit, metric: string): Limit {
   const { is_share, wants_floor } = page.metric(metric);
   const isAlike = is_share && page.metric(old.metric)?.is_share && wants_floor === old.operator.startsWith(">");
   if (isAlike) return { ...old, metric };
-  const value = page.stop.get(metric);
+  const value = page.stop.get(page.stop.stops.has(`${metric}.whole`) ? `${metric}.whole` : metric);
   return { metric, operator: wants_floor ? ">=" : "<=", bound: Number.isFinite(value) ? format(".2~r")(value) : "1" };
 }
 

@@ -91,6 +91,7 @@ def stop_of(point: Point, text: str, simulation: Simulation | None) -> tuple[Pac
     found = {name: point.interval(name) for name in measured_names(point.model)}
     intervals = {name: Intervals(np.array([i.low]), np.array([i.high]), i.method) for name, i in found.items()}
     columns = stop_columns(point.sweep, found, intervals, point.choice.cost, simulation)
+    columns |= {f"{cell}.whole": [count] for cell, count in point.counts.to_dict().items()}  # as a limit counts them
     return pack(columns, [text]), {name: interval.method for name, interval in found.items()}
 
 

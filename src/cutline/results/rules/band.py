@@ -190,7 +190,7 @@ class Band:
     def warnings(self) -> list[Notice]:
         flag, clear = (side.as_found.warnings for side in self.sides.values())
         own = [w if w in clear else w.led_by("To flag") for w in flag]
-        own += [w.led_by("To clear") for w in clear if w not in flag]
+        own += [w.led_by("To clear") for w in clear if w not in flag and w.code != "few_negatives"]
         return [warning for warning in own if warning.code != "trivial_optimum"]
 
     def to_dict(self) -> dict[str, Any]:
