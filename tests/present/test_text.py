@@ -12,6 +12,8 @@ from reference import random_case
 
 import cutline
 from cutline.present import numbers
+from cutline.present.blocks import Grid, section
+from cutline.present.layouts import terminal
 from cutline.present.layouts.markdown import as_markdown
 from cutline.present.sections.decision import about_decision
 from cutline.present.sentences import chosen, reading
@@ -90,3 +92,13 @@ def test_markdown_holds_no_terminal_escape(tmp_path):
     cutline.evaluate("y", "s\x1b[2J", data=tmp_path / "a.parquet", by="g").best().report(tmp_path / "r.md")
     text = (tmp_path / "r.md").read_text("utf-8")
     assert "31ma" in text and not {"\x1b", "\x9b"} & set(text)
+
+
+def test_a_table_too_wide_for_the_terminal_goes_on_below(capsys, monkeypatch):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setenv("COLUMNS", "50")
+    cells = [f"{n}2.5% (11.25–13.75)" for n in range(5)]
+    terminal.show([section("windows", None, Grid(["From", *"ABCDE"], [["2026-03-02", *cells]]))])
+    rows = [line.split(None, 1) for line in capsys.readouterr().out.splitlines() if "%" in line]
+    assert rows == [["2026-03-02", cell] for cell in cells]

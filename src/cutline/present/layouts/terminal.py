@@ -46,7 +46,8 @@ def show(sections: Iterable[Section]) -> None:
         for index, section in enumerate(each for each in sections if each.title or each.blocks):
             for part in [("", "")] * bool(index) + list(_parts(section)):
                 if isinstance(part, Grid):
-                    console.print(_table(part))
+                    for number, piece in enumerate(_in_pieces(part, console.width)):
+                        console.print(*[""] * bool(number), _table(piece))
                     continue
                 indent = INDENT * part[0].startswith(INDENT)
                 width = min(console.width, WIDEST_PROSE) - len(indent)
@@ -72,6 +73,22 @@ def _parts(section: Section) -> Iterator[Grid | tuple[str, str]]:
             yield INDENT + (block.text if block.tone == "quiet" else as_flags(block.text)), "dim"
         else:
             yield block.text, ""
+
+
+def _in_pieces(grid: Grid, width: int) -> list[Grid]:
+    """A table that is too wide goes on below, under its first column again, so that no number is folded."""
+    from rich.cells import cell_len
+
+    if not grid.head or not grid.rows:
+        return [grid]
+    columns = zip(grid.head, zip(*grid.rows, strict=True), strict=True)
+    widths = [2 + max(map(cell_len, (*head.split(), *cells))) for head, cells in columns]
+    pieces, names = [[0]], min(widths[0], 2 + WIDEST_NAME)
+    for at in range(1, len(widths)):
+        if len(pieces[-1]) > 1 and names + sum(widths[pieces[-1][1] : at + 1]) > width:
+            pieces.append([0])
+        pieces[-1].append(at)
+    return [Grid([grid.head[at] for at in own], [[row[at] for at in own] for row in grid.rows]) for own in pieces]
 
 
 def _table(grid: Grid) -> Any:
