@@ -34,7 +34,7 @@ class LabelRule(NamedTuple):
     markers: tuple[str, ...]
 
 
-class Classes(NamedTuple):
+class ClassNames(NamedTuple):
     positive: str
     negative: str | None
     warnings: tuple[Notice, ...] = ()
@@ -83,7 +83,7 @@ def convention_of(keys: Collection[str]) -> tuple[str, str] | None:
 
 
 @lru_cache(maxsize=16)
-def name_classes(labels: frozenset[str], rule: LabelRule, column: str | None) -> Classes:
+def name_classes(labels: frozenset[str], rule: LabelRule, column: str | None) -> ClassNames:
     """Check every label found against the options, and name the two classes."""
     found = distinct(label for label in labels if standing_of(label, rule) is not Standing.MISSING)
     holds = f"{subject('label', column)} holds {listing(found.values())}"
@@ -129,7 +129,7 @@ def name_classes(labels: frozenset[str], rule: LabelRule, column: str | None) ->
         sentence = f"Rows labelled {listing(words)} were dropped as missing, not counted as negative."
         warnings.append(Notice("labels_dropped", sentence, labels=words))
     negative = rule.negative or (others[0] if others and not rule.one_vs_rest else None)
-    return Classes(found.get(key, positive), negative and found.get(identity(negative), negative), tuple(warnings))
+    return ClassNames(found.get(key, positive), negative and found.get(identity(negative), negative), tuple(warnings))
 
 
 def _conventional_positive(found: dict[str, str], rule: LabelRule, holds: str) -> str:

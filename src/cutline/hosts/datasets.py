@@ -19,7 +19,7 @@ from cutline.results.rules.each import Each, for_each_group
 from cutline.results.rules.labels import for_each_label
 from cutline.results.simulation import simulate
 
-Preloaded = Model | Mapping[Any, Model] | None  # one model with its rivals, or a model for each label
+Opened = Model | Mapping[Any, Model] | None  # one model with its rivals, or a model for each label
 
 GIVEN = "given"
 RECENT = 12  # sources kept ready; a simulation of a million rows takes 17 MB
@@ -28,7 +28,7 @@ RECENT = 12  # sources kept ready; a simulation of a million rows takes 17 MB
 class Datasets:
     """Each reading of a file is a data set of its own, keyed "file-1", so a change in one tab moves no other."""
 
-    def __init__(self, given: Preloaded, uploads: Uploads) -> None:
+    def __init__(self, given: Opened, uploads: Uploads) -> None:
         self.labels = given if isinstance(given, Mapping) else None
         self.given = next(iter(given.values())) if isinstance(given, Mapping) else given
         self._uploads = uploads
@@ -76,7 +76,7 @@ class Datasets:
         return model.under(read_population(source))
 
 
-def given_for(rule: Band | Each) -> tuple[Preloaded, Wanted]:
+def given_for(rule: Band | Each) -> tuple[Opened, Wanted]:
     """What the page opens on, to show a rule that has been chosen."""
     if isinstance(rule, Band):
         return rule.model, rule.choice

@@ -11,7 +11,7 @@ import traitlets
 from msgspec.structs import replace
 
 from cutline.arguments import number
-from cutline.hosts.datasets import Preloaded
+from cutline.hosts.datasets import Opened
 from cutline.hosts.workspace import Workspace
 from cutline.page.protocol import Query
 from cutline.page.query import Wanted, understood
@@ -26,7 +26,7 @@ class Explorer(anywidget.AnyWidget):
 
     threshold = traitlets.Any()
 
-    def __init__(self, given: Preloaded, as_public: Callable[[Point], Any], wanted: Wanted | None = None) -> None:
+    def __init__(self, given: Opened, as_public: Callable[[Point], Any], wanted: Wanted | None = None) -> None:
         self._esm = bundle()
         self._workspace, self._as_public = Workspace(given, wanted), as_public
         super().__init__()

@@ -15,7 +15,7 @@ from pathlib import Path
 import uvicorn
 
 from cutline.errors import InputError
-from cutline.hosts.datasets import Preloaded
+from cutline.hosts.datasets import Opened
 from cutline.hosts.routes import create_app
 from cutline.hosts.workspace import Workspace
 from cutline.output import on_termination
@@ -27,7 +27,7 @@ REDIRECT = '<!doctype html><meta http-equiv="refresh" content="0; url={url}"><a 
 
 
 def serve(
-    given: Preloaded = None, wanted: Wanted | None = None, port: int | None = None, open_browser: bool = True
+    given: Opened = None, wanted: Wanted | None = None, port: int | None = None, open_browser: bool = True
 ) -> None:
     """Serve the page until Ctrl-C, and print its address. With nothing given it opens on the simulator."""
     token = secrets.token_urlsafe(18)

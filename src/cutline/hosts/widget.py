@@ -7,12 +7,12 @@ from collections.abc import Callable
 from typing import Any
 
 from cutline.errors import InputError
-from cutline.hosts.datasets import Preloaded
+from cutline.hosts.datasets import Opened
 from cutline.page.query import Wanted
 from cutline.results.point import Point
 
 
-def explore(given: Preloaded, as_public: Callable[[Point], Any], wanted: Wanted | None = None) -> Any:
+def explore(given: Opened, as_public: Callable[[Point], Any], wanted: Wanted | None = None) -> Any:
     """In a notebook, a widget whose `threshold` can be read and set. Elsewhere, serve the page until Ctrl-C."""
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     marimo = sys.modules.get("marimo")

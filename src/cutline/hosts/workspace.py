@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from cutline.errors import InputError
-from cutline.hosts.datasets import GIVEN, Datasets, Preloaded, file_of
+from cutline.hosts.datasets import GIVEN, Datasets, Opened, file_of
 from cutline.hosts.uploads import Uploads
 from cutline.inference.resampling.validation import SLOW
 from cutline.io.finding.previews import preview
@@ -34,7 +34,7 @@ RECENT_POINTS, RECENT_RULES = 8, 2
 
 
 class Workspace:
-    def __init__(self, given: Preloaded = None, wanted: Wanted | None = None) -> None:
+    def __init__(self, given: Opened = None, wanted: Wanted | None = None) -> None:
         self.uploads = Uploads()
         self._datasets = Datasets(given, self.uploads)
         self._recent = lru_cache(RECENT_POINTS)(self._choose)  # panels ask about the same point

@@ -27,7 +27,7 @@ from cutline.stores.store import Store
 GRID_POINTS = 2000
 
 
-class Grid:
+class ThresholdGrid:
     """Thresholds that stand for all in a proof or a variance: all scores of small data, and a spread of large."""
 
     def __init__(self, sample: Sample) -> None:
@@ -111,8 +111,8 @@ class Sample:
         return sum((self.scored or self).class_masses)
 
     @cached_property
-    def grid(self) -> Grid:
-        return Grid(self)
+    def grid(self) -> ThresholdGrid:
+        return ThresholdGrid(self)
 
     @cached_property
     def grid_spread(self) -> Spread:

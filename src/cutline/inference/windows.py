@@ -35,7 +35,7 @@ SAMPLED = 2 / 3  # rows that come to less of the volume than this are a sample o
 ONE_SIDE = {"precision": 0, "npv": 1}  # metrics of the flagged rows alone, and of the others alone
 
 
-class Pool(NamedTuple):
+class Span(NamedTuple):
     """Some windows as one, or as one in each group."""
 
     windows: Array
@@ -97,7 +97,7 @@ class WindowMatrices(Matrices):
         threshold: Number,
         cost: Cost | None,
         calendar: Calendar,
-        pool: Pool | None = None,
+        pool: Span | None = None,
     ) -> None:
         self.calendar, self._sample, self._timed, self._cost = calendar, sample, timed, cost
         self._alike = partial(WindowMatrices, sample, timed, threshold, cost)
@@ -181,7 +181,7 @@ class WindowMatrices(Matrices):
         pool = ~self.is_late & self.rows.any(axis=0)
         if self._typical.any():
             pool &= self._is_settled
-        chosen = Pool(pool | (not (needs_labels and pool.any())), groups)
+        chosen = Span(pool | (not (needs_labels and pool.any())), groups)
         return self._alike(self.calendar, chosen)
 
     def summed(self, measure: str) -> Counts:

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from cutline.errors import InputError, Notice
-from cutline.io.disk.paths import Found, behind, find_files
+from cutline.io.disk.paths import FileSet, behind, find_files
 from cutline.io.disk.storage import File
 from cutline.io.formats.archives import Archive
 from cutline.io.formats.columnar import Columnar
@@ -46,7 +46,7 @@ def open_files(data: Any, sheet: str | int | None, markers: tuple[str, ...]) -> 
     return table
 
 
-def open_found(found: Found, sheet: str | int | None, markers: tuple[str, ...]) -> Table:
+def open_found(found: FileSet, sheet: str | int | None, markers: tuple[str, ...]) -> Table:
     source, files, left_out, _ = _without_notes(found, sheet, markers)
     open_parts = partial(_open_each, files, sheet, markers)
     if len(files) == 1 and not files[0].partition:
@@ -67,7 +67,7 @@ def open_found(found: Found, sheet: str | int | None, markers: tuple[str, ...]) 
     return table
 
 
-def _without_notes(found: Found, sheet: str | int | None, markers: tuple[str, ...]) -> Found:
+def _without_notes(found: FileSet, sheet: str | int | None, markers: tuple[str, ...]) -> FileSet:
     """In a folder, a JSON file may be a note on the other files, such as a saved decision."""
     doubtful = [file for file in found.files if file.name in found.unnamed and file.name.lower().endswith(".json")]
     if not doubtful or len(doubtful) == len(found.files):

@@ -71,19 +71,19 @@ def _open_frame(data: Any, in_batches: bool) -> Table:
         return from_records(data)
     import polars as pl
 
-    from cutline.io.tables.queries import LazyQuery, Query
+    from cutline.io.tables.queries import LazyTable, PolarsTable
 
     if isinstance(data, pl.DataFrame):
-        return Query(data)
+        return PolarsTable(data)
     from cutline.io.engines.cursors import Replayed
     from cutline.io.engines.frames import DuckDB, Lazy, Spark, open_ibis
     from cutline.io.tables.arrow import from_arrow
 
     refuse_fork()
     if isinstance(data, pl.LazyFrame):
-        return Lazy(data) if in_batches else LazyQuery(data)
+        return Lazy(data) if in_batches else LazyTable(data)
     if is_a(data, "pyarrow", "Table") or is_a(data, "pyarrow", "RecordBatch"):
-        return Query(from_arrow(data), data)
+        return PolarsTable(from_arrow(data), data)
     if is_a(data, "duckdb", "DuckDBPyRelation"):
         return DuckDB(data)
     if is_a(data, "pyspark.sql", "DataFrame") or is_a(data, "pyspark.sql.connect.dataframe", "DataFrame"):
@@ -96,11 +96,11 @@ def _open_frame(data: Any, in_batches: bool) -> Table:
 
     frame = nw.from_native(data, pass_through=True)
     if isinstance(frame, nw.LazyFrame):
-        return Query(frame.collect("polars").to_native(), data)
+        return PolarsTable(frame.collect("polars").to_native(), data)
     if isinstance(frame, nw.DataFrame):
-        return Query(frame.to_polars(), data)
+        return PolarsTable(frame.to_polars(), data)
     if hasattr(data, "__arrow_c_stream__") and not is_pandas(data):
-        return Query(pl.DataFrame(data), data)
+        return PolarsTable(pl.DataFrame(data), data)
     raise InputError(
         "not_a_table",
         f"`data` is a {type(data).__name__}, not a table. Give a data frame, a mapping of columns or a path, "

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 LANDMARKS = 64
 AMOUNT_REMEDY = "Give every row that it prices a finite amount, or 0 for none."
-Amounts = tuple[NDArray[np.float64], NDArray[np.bool_] | None, Context]  # values, and which original rows are blank
+ReadAmounts = tuple[NDArray[np.float64], NDArray[np.bool_] | None, Context]  # values, and which original rows are blank
 
 
 @dataclass(slots=True)
@@ -43,7 +43,7 @@ class Others:
     markers: tuple[str, ...] = ()
     index: Any = None
     read: Sequence[str] = ()  # the columns that were read at first
-    _loaded: dict[str, Amounts] = field(default_factory=dict)
+    _loaded: dict[str, ReadAmounts] = field(default_factory=dict)
     _times: dict[tuple[str, str | None], Times] = field(default_factory=dict)
     _landmarks: list[list[str]] = field(default_factory=list)
 
@@ -70,7 +70,7 @@ class Others:
             self._refuse_faults(self.total, {"missing": blank}, context, AMOUNT_REMEDY)
         return values
 
-    def _amounts(self, column: Any) -> Amounts:
+    def _amounts(self, column: Any) -> ReadAmounts:
         if not isinstance(column, str):
             if self.table is not None:
                 self.table.require_order("the cost")
@@ -91,7 +91,7 @@ class Others:
             self._loaded[name] = self._checked(values, self.table.context("cost", name))
         return self._loaded[name]
 
-    def _checked(self, values: Any, context: Context) -> Amounts:
+    def _checked(self, values: Any, context: Context) -> ReadAmounts:
         numbers = as_numbers(values, context)
         faults = number_faults(numbers, context.role)
         blank = faults.pop("missing", None)

@@ -15,7 +15,7 @@ VERSION = 2
 CLASS_OPTIONS = ("positive", "negative", "one_vs_rest")
 
 Count = Annotated[float, Meta(ge=0, le=1e300)]
-Rows = Annotated[int, Meta(ge=0, le=2**62)]
+RowCount = Annotated[int, Meta(ge=0, le=2**62)]
 _KINDS = {"text": str | int | float | None, "texts": list[str], "switch": bool}
 _Options = msgspec.defstruct(
     "Options",
@@ -53,13 +53,13 @@ class Aim(Struct):
 
 class Provenance(Struct):
     fingerprint: str
-    rows: Rows
-    positives: Rows
-    negatives: Rows
-    left_out: dict[str, Rows]
+    rows: RowCount
+    positives: RowCount
+    negatives: RowCount
+    left_out: dict[str, RowCount]
     arrays: list[str]  # the roles whose columns came as arrays
     groups: list[str] | None
-    unlabelled: Rows = 0
+    unlabelled: RowCount = 0
 
 
 class Cells(Struct):

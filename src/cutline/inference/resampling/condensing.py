@@ -24,7 +24,7 @@ BUNDLES = 200  # of whole units, which are as independent as those
 UNIT_STRIDE = 3  # each bundle has a row at every key, so there are fewer keys
 COLUMNS = ("is_positive", "scores", "weights", "counts", "groups", "units")
 
-Merged = tuple[Array, Array]  # distinct kinds of rows; and for each, its observations, its mass and its amounts
+Kinds = tuple[Array, Array]  # distinct kinds of rows; and for each, its observations, its mass and its amounts
 
 
 def gathered(sample: Sample, choice: Choice) -> MemoryStore:
@@ -59,7 +59,7 @@ def condensed(sample: Sample, choice: Choice, threshold: Number) -> MemoryStore:
     return MemoryStore(rows, axis, {name: own / mass for name, own in zip(columns, amounts, strict=True)}, owned=True)
 
 
-def _merge_part(axis: Axis, keys: Array, columns: dict[str, Any], rows: Rows) -> Merged:
+def _merge_part(axis: Axis, keys: Array, columns: dict[str, Any], rows: Rows) -> Kinds:
     counts = np.ones(len(rows.scores)) if rows.counts is None else rows.counts
     mass = counts if rows.weights is None else counts * rows.weights
     amounts = [own * (rows.is_positive != name.startswith(OF_NEGATIVES)) for name, own in rows.amounts(columns).items()]
@@ -73,6 +73,6 @@ def _merge_part(axis: Axis, keys: Array, columns: dict[str, Any], rows: Rows) ->
     return _merged(kinds, np.array([counts, mass, *(own * mass for own in amounts)]))
 
 
-def _merged(kinds: Array, sums: Array) -> Merged:
+def _merged(kinds: Array, sums: Array) -> Kinds:
     distinct, kind = np.unique(kinds, return_inverse=True)
     return distinct, np.array([np.bincount(kind, each, len(distinct)) for each in sums])

@@ -36,7 +36,7 @@ LEVEL = 0.95
 UNDERSTATED = 1.2  # redraws show only part of the optimism, as they hold no score that the sample lacks
 SEARCH = "+search"
 
-Limit = tuple[Gauge, float]
+Floor = tuple[Gauge, float]
 
 
 class Luck:
@@ -136,7 +136,7 @@ class Luck:
         return self._squares[:2] * np.fmin(np.maximum(factors, 1)[:, None], self._inflation[:2])
 
     @property
-    def _limits(self) -> list[Limit]:
+    def _limits(self) -> list[Floor]:
         return [(gauge := limit_gauge(self._sample, limit), limit.floor(gauge.scale)) for limit in self._choice.where]
 
     @cached_property
@@ -170,7 +170,7 @@ class Luck:
             ends = best - np.hypot(best - least, best - low), best + np.hypot(most - best, high - best)
         return np.fmin(ends[0], min(least, low)), np.fmax(ends[1], most)
 
-    def _bests(self, sums: Array, limits: Sequence[Limit], among: Array | slice = slice(None)) -> Array:
+    def _bests(self, sums: Array, limits: Sequence[Floor], among: Array | slice = slice(None)) -> Array:
         """In each direction, the objective's gauge at the best threshold, or -inf if none qualifies."""
         mass, seen = sums[0], self._sums[0]
         spread = self._sample.spread(Counts(*seen), Counts(*self._squares), None, self._thresholds)
@@ -186,7 +186,7 @@ class Luck:
         values = self._values(np.concatenate((cells[None], amounts)), limits)
         return np.fmax.reduce(values[among], axis=0, initial=-np.inf)
 
-    def _optimism(self, limits: list[Limit] | None) -> Array:
+    def _optimism(self, limits: list[Floor] | None) -> Array:
         """By [measure, class]: how much more a redraw flags at its own best threshold than the sample does there.
 
         With no `limits`, each redraw chooses among the thresholds that qualify in the sample.
@@ -218,7 +218,7 @@ class Luck:
         drawn = flagged[0, ..., :1]  # each class keeps its size
         return flagged * np.divide(self._sums[0, :2, :1, None], drawn, out=np.zeros_like(drawn), where=drawn > 0)
 
-    def _values(self, sums: Array, limits: Sequence[Limit]) -> Array:
+    def _values(self, sums: Array, limits: Sequence[Floor]) -> Array:
         """The objective where the limits are met, and otherwise NaN."""
         tally = self._as_tally(sums)
         values = objective_gauge(self._sample, self._choice.objective)(tally)

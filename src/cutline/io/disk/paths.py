@@ -14,21 +14,21 @@ from cutline.io.disk.storage import TEXT_GROWTH, File
 from cutline.io.memory import require_memory
 
 
-class Found(NamedTuple):
+class FileSet(NamedTuple):
     source: str  # what to call the data
     files: list[File]  # in name order
     left_out: list[str]
     unnamed: set[str]  # those of `files` that were taken only because they are in a folder
 
 
-def find_files(data: Any) -> Found:
+def find_files(data: Any) -> FileSet:
     if isinstance(data, bytes | io.IOBase):
         content = data if isinstance(data, bytes) else data.read()
         content = content.encode() if isinstance(content, str) else content
-        return Found(OPEN_FILE, [File(OPEN_FILE, content)], [], set())
+        return FileSet(OPEN_FILE, [File(OPEN_FILE, content)], [], set())
     patterns = [os.fspath(path) for path in (data if isinstance(data, list | tuple) else [data])]
     name = "standard input" if patterns[0] == "-" else patterns[0]
-    found = Found(name if len(patterns) == 1 else f"{name} and {len(patterns) - 1} more", [], [], set())
+    found = FileSet(name if len(patterns) == 1 else f"{name} and {len(patterns) - 1} more", [], [], set())
     # Overlapping patterns must not count a file twice, and Spark leaves empty files among its parts.
     once = {file.path or id(file): file for pattern in patterns for file in _files_for(pattern, found)}
     found.files.extend([file for file in once.values() if file.stamp[0]] or [*once.values()][:1])
@@ -44,7 +44,7 @@ def behind(stream: Any) -> tuple[str, ...]:
     return (path,) if os.path.isfile(path) else ()
 
 
-def _files_for(pattern: str, found: Found) -> list[File]:
+def _files_for(pattern: str, found: FileSet) -> list[File]:
     if pattern == "-":
         if sys.stdin is None or sys.stdin.isatty():
             raise InputError("unreadable_file", "Nothing is piped to standard input. Pipe a table in, or give a file.")

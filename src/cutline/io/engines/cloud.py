@@ -6,7 +6,7 @@ import polars as pl
 
 from cutline.errors import InputError
 from cutline.io.disk.folders import partition_of
-from cutline.io.disk.paths import Found
+from cutline.io.disk.paths import FileSet
 from cutline.io.disk.scratch import Scratch, disk_errors
 from cutline.io.disk.storage import File
 from cutline.io.engines.addresses import without_password
@@ -69,6 +69,6 @@ def _downloaded(address: str, markers: tuple[str, ...]) -> Table:
     files = [File(path, None, partition_of(name, address)) for name, path in paths.items()]
     for file, name in zip(files, paths, strict=True):
         file.name, file.scratch = name, scratch
-    table = open_found(Found(address, files, [], set()), None, markers)
+    table = open_found(FileSet(address, files, [], set()), None, markers)
     table.files = ()
     return table

@@ -13,7 +13,7 @@ from cutline.errors import InputError
 from cutline.io.memory import require_memory
 from cutline.io.table import SAMPLE_ROWS, Head, Table, column_names
 from cutline.io.tables.cells import any_time_zone, stacked
-from cutline.io.tables.queries import Query
+from cutline.io.tables.queries import PolarsTable
 from cutline.threads import refuse_fork
 from cutline.wording import one_line, quote
 
@@ -52,7 +52,7 @@ class Streamed(Table):
         self.engine, self.source, self.identity = engine, source, object()
         self._headings = column_names(self._asked(self.headings))
         (empty, *_) = self._raw(range(len(self._headings)), 0)
-        tops = [Query(column.to_frame()) for column in empty]
+        tops = [PolarsTable(column.to_frame()) for column in empty]
         self._holders = {name: index for index, top in enumerate(tops) for name in top.columns}
         self._numeric = {name for top in tops for name, dtype in top.types.items() if dtype.is_numeric()}
         self.columns = list(self._holders)
@@ -100,7 +100,7 @@ class Streamed(Table):
     def batches(self, names: list[str], limit: int | None = None, *, at_once: bool = False) -> Iterator[pl.DataFrame]:
         for batch in self._raw(sorted({self._holders[name] for name in names}), limit, at_once=at_once):
             with any_time_zone():
-                columns = Query(batch).load(dict.fromkeys(names, "by"))
+                columns = PolarsTable(batch).load(dict.fromkeys(names, "by"))
             yield pl.DataFrame(columns)
 
     def load(self, roles: Mapping[str, str]) -> dict[str, Any]:
@@ -120,7 +120,7 @@ class Streamed(Table):
 
     @cached_property
     def _sample(self) -> Head:
-        return Query(stacked(list(self.batches(self.columns, SAMPLE_ROWS)))).sample()
+        return PolarsTable(stacked(list(self.batches(self.columns, SAMPLE_ROWS)))).sample()
 
     def sample(self) -> Head:
         return self._sample

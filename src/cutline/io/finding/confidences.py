@@ -48,7 +48,7 @@ class Suspects(NamedTuple):
     classes: int = 2  # of the label
 
 
-class Spread(NamedTuple):
+class Scatter(NamedTuple):
     """The scores of some rows, and how they go with the label."""
 
     low: float
@@ -59,8 +59,8 @@ class Spread(NamedTuple):
     squares: float
     positive_total: float
 
-    def merged(self, other: "Spread") -> "Spread":
-        return Spread(min(self.low, other.low), max(self.high, other.high), *np.add(self[2:], other[2:]))
+    def merged(self, other: "Scatter") -> "Scatter":
+        return Scatter(min(self.low, other.low), max(self.high, other.high), *np.add(self[2:], other[2:]))
 
     @property
     def rate(self) -> float:
@@ -73,7 +73,7 @@ class Spread(NamedTuple):
         return (self.positive_total - self.total * self.rate) / math.sqrt(variance) if variance > 1e-12 else 0.0
 
 
-Spreads = dict[str, dict[str, Spread]]  # by column, then by class
+Scatters = dict[str, dict[str, Scatter]]  # by column, then by class
 
 
 def find_suspects(table: Table, schema: Schema, scores: NDArray[Any] | None = None) -> Suspects | None:
@@ -119,7 +119,7 @@ def _is_called_prediction(column: Profile) -> bool:
     return column.named(PREDICTION_WORDS) or (is_label and not column.named(TRUTH_WORDS))
 
 
-def tally(table: Table, suspects: Suspects, sifted: Sifted, model: int = 0) -> Spreads:
+def tally(table: Table, suspects: Suspects, sifted: Sifted, model: int = 0) -> Scatters:
     found = sifted.findings
     if sifted.with_unlabelled and found.kept + found.dropped_missing + found.dropped_other_labels < found.total:
         sifted = sifted.with_unlabelled()._replace(findings=found)  # the alerts alone would all have high scores
@@ -134,13 +134,13 @@ def tally(table: Table, suspects: Suspects, sifted: Sifted, model: int = 0) -> S
     scores, positive = sifted.scores[model], sifted.is_positive
     if not names:  # only each class's lowest score counts, so first rows that clear the score spare the rest
         head = positive[:SAMPLE_ROWS]
-        first = _spreads({LABEL: Categories(head, ["0", "1"])}, scores[:SAMPLE_ROWS], head, table)
+        first = _scatters({LABEL: Categories(head, ["0", "1"])}, scores[:SAMPLE_ROWS], head, table)
         if len(sides := first.get(LABEL, {})) == 2 and not _never_low(list(sides.values()), suspects.classes, 1):
             return first
-    return _spreads(columns, scores, positive, table)
+    return _scatters(columns, scores, positive, table)
 
 
-def _spreads(columns: dict[str, Categories], scores: NDArray[Any], positive: NDArray[Any], table: Table) -> Spreads:
+def _scatters(columns: dict[str, Categories], scores: NDArray[Any], positive: NDArray[Any], table: Table) -> Scatters:
     scores, parts = scores.astype(np.float64, copy=False), []
     for name, (codes, values) in columns.items():
         if len(values) > SAMPLE_ROWS:
@@ -151,9 +151,9 @@ def _spreads(columns: dict[str, Categories], scores: NDArray[Any], positive: NDA
         sums = [
             np.bincount(codes, each, len(values)) for each in (None, positive, scores, scores**2, scores * positive)
         ]
-        for value, spread in zip(values, map(Spread, low, high, *sums), strict=True):
-            if spread.rows and (key := identity(spelling(value))) not in MISSING_WORDS and key not in table.markers:
-                parts.append({name: {key: spread}})
+        for value, scatter in zip(values, map(Scatter, low, high, *sums), strict=True):
+            if scatter.rows and (key := identity(spelling(value))) not in MISSING_WORDS and key not in table.markers:
+                parts.append({name: {key: scatter}})
     return merged(parts)
 
 
@@ -163,31 +163,31 @@ def _holds_classes(column: Any) -> bool:
     return len(first) <= 2 / LEAST and not any(FRACTION.search(text) for text in first)
 
 
-def merged(parts: Iterable[Spreads]) -> Spreads:
-    whole: Spreads = {}
+def merged(parts: Iterable[Scatters]) -> Scatters:
+    whole: Scatters = {}
     for part in parts:
-        for name, spreads in part.items():
+        for name, scatters in part.items():
             own = whole.setdefault(name, {})
-            own |= {key: spread.merged(own[key]) if key in own else spread for key, spread in spreads.items()}
+            own |= {key: scatter.merged(own[key]) if key in own else scatter for key, scatter in scatters.items()}
     return whole
 
 
-def judge(spreads: Spreads, suspects: Suspects, schema: Schema, origin: Origin, found: list[str]) -> None:
+def judge(scatters: Scatters, suspects: Suspects, schema: Schema, origin: Origin, found: list[str]) -> None:
     """Refuse the score, warn about it, or let it be. `found` holds the roles that the user left to cutline."""
-    name, whole = str(schema.score), reduce(Spread.merged, spreads[LABEL].values())
+    name, whole = str(schema.score), reduce(Scatter.merged, scatters[LABEL].values())
     if (scale := _scale(name, whole.high)) is None or whole.low < 0:
         return
     score, is_called_so = subject("score", name), _is_called_confidence(name)
     has_prediction = False
-    for column in filter(spreads.__contains__, (*suspects.predictions, *suspects.others)):
-        classes, is_prediction = spreads[column], column in suspects.predictions
+    for column in filter(scatters.__contains__, (*suspects.predictions, *suspects.others)):
+        classes, is_prediction = scatters[column], column in suspects.predictions
         top, *others = sorted(classes, key=lambda key: (meaning(key) != meaning(origin.positive), -classes[key].rate))
         if not others:
             is_negative = meaning(top) != meaning(origin.positive) and (top in MEANINGS or top == _key(origin.negative))
             is_confidence = is_prediction and is_negative and whole.low / scale >= 0.5 - ROUNDING
             has_prediction |= is_prediction and meaning(top) == meaning(origin.positive)
         else:
-            above, below = classes[top], reduce(Spread.merged, map(classes.__getitem__, others))
+            above, below = classes[top], reduce(Scatter.merged, map(classes.__getitem__, others))
             is_high = _never_low(list(classes.values()), suspects.classes, scale)
             is_high |= is_called_so and below.total / below.rows >= scale / 2
             is_cut = below.high <= above.low or (above.high <= below.low and above.rows >= FEW_ROWS)
@@ -208,7 +208,7 @@ def judge(spreads: Spreads, suspects: Suspects, schema: Schema, origin: Origin, 
                 {"predicted": BLANK},
                 column=column,
             )
-    sides = spreads[LABEL]
+    sides = scatters[LABEL]
     if has_prediction or whole.rows < FEW_ROWS or len(sides) < 2 or sides["0"].high <= sides["1"].low:
         return
     if not _never_low(list(sides.values()), suspects.classes, scale):
@@ -228,7 +228,7 @@ def _key(label: str | None) -> str | None:
     return None if label is None else identity(label)
 
 
-def _never_low(spreads: list[Spread], classes: int, scale: int) -> bool:
+def _never_low(scatters: list[Scatter], classes: int, scale: int) -> bool:
     """The likeliest of k classes has at least 1/k. Two that are cut at t have at least t and 1 - t."""
-    lows = [spread.low / scale for spread in spreads]
+    lows = [scatter.low / scale for scatter in scatters]
     return (len(lows) == 2 and sum(lows) >= 1 - ROUNDING) or min(lows) >= (1 - ROUNDING) / max(classes, len(lows))

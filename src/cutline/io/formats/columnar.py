@@ -9,7 +9,7 @@ from cutline.errors import InputError
 from cutline.io.disk.storage import TEXT_GROWTH, File
 from cutline.io.memory import require_memory
 from cutline.io.tables.cells import any_time_zone
-from cutline.io.tables.queries import Query
+from cutline.io.tables.queries import PolarsTable
 from cutline.wording import one_line
 
 END_OF_STREAM = b"\xff\xff\xff\xff\0\0\0\0"
@@ -27,7 +27,7 @@ def scan(kind: str, files: Sequence[File]) -> pl.LazyFrame:
     return scanner(sources, glob=False, hive_partitioning=False)
 
 
-class Columnar(Query):
+class Columnar(PolarsTable):
     def __init__(self, kind: str, parts: Sequence[File], rows: slice = slice(0, None)) -> None:
         self.kind, self.parts, self.partition = kind, parts, parts[0].partition
         self.source, self.first_row = parts[0].name, rows.start + 1

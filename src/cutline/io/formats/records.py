@@ -20,7 +20,7 @@ from cutline.io.memory import require_memory
 from cutline.io.table import SAMPLE_ROWS, Head, Table
 from cutline.io.tables.frames import Arrays
 from cutline.io.tables.nesting import Path, at_path, paths_in
-from cutline.io.tables.queries import Query, rows_at
+from cutline.io.tables.queries import PolarsTable, rows_at
 from cutline.io.text.regularity import line_starts
 from cutline.wording import quote
 
@@ -97,7 +97,7 @@ def _parse(text: bytes, file: File, line: int) -> Any:
         raise InputError("bad_json", f"{file.name} is nested too deeply. Give a list of flat records.") from error
 
 
-class JsonDocument(Query):
+class JsonDocument(PolarsTable):
     def __init__(self, file: File) -> None:
         self.file = file
         content = file.buffer(GROWTH)

@@ -6,14 +6,14 @@ import polars as pl
 from cutline.errors import BLANK, InputError
 from cutline.io.disk.storage import File
 from cutline.io.memory import require_memory
-from cutline.io.tables.queries import Query
+from cutline.io.tables.queries import PolarsTable
 from cutline.io.text.layout import ROWS_STUDIED, find_layout, is_numeral, refuse_total
 from cutline.wording import listing, one_line, quote
 
 GROWTH = 5  # from a sheet as it is stored to its cells
 
 
-class Sheet(Query):
+class Sheet(PolarsTable):
     def __init__(self, file: File, sheet: str | int | None, markers: tuple[str, ...]) -> None:
         self.file = file
         content = bytes(file.buffer(GROWTH))

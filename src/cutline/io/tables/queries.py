@@ -23,7 +23,7 @@ def _leaves(path: Path, column: pl.Expr, dtype: Any) -> Iterator[tuple[Path, pl.
         yield path, column, dtype
 
 
-class Query(Table):
+class PolarsTable(Table):
     """A Polars frame, with a column for each field of a struct."""
 
     def __init__(self, frame: pl.DataFrame | pl.LazyFrame, identity: object = None) -> None:
@@ -73,7 +73,7 @@ class Query(Table):
         return pl.DataFrame(list(map(tamed, self.collect(rows_at(self.frame.lazy(), positions)))))
 
 
-class LazyQuery(Query):
+class LazyTable(PolarsTable):
     """A join or a group-by may order its rows anew each time, so later runs are checked against the first."""
 
     first_run: pl.DataFrame | None = None

@@ -30,7 +30,7 @@ from cutline.io.text.regularity import count_regular_lines, ends_inside_quotes
 from cutline.wording import counted, quote
 
 PolarsType = pl.DataType | type[pl.DataType]
-Content = tuple[Buffer, int, int]
+Extent = tuple[Buffer, int, int]
 
 BLANK_LINES = re.compile(rb"\n(?:[ \t]*\r?\n)+")
 BATCH_ROWS = 100_000
@@ -79,7 +79,7 @@ class Delimited(Table):
         index = self.columns.index(name)
         return [row[index] for row in self.dialect.first_rows if len(row) == len(self.columns)]
 
-    def content(self) -> Content:
+    def content(self) -> Extent:
         """UTF-8 text, and where the lines of data start and stop in it."""
         buffer = self.file.buffer()
         if not self.is_utf8:
@@ -106,7 +106,7 @@ class Delimited(Table):
                 frame = self._load_regular((tidied, 0, len(tidied)), roles)
         return (self._frame_of(self._rows(), list(roles)) if frame is None else frame).to_dict()
 
-    def _load_regular(self, content: Content, roles: Mapping[str, str]) -> pl.DataFrame | None:
+    def _load_regular(self, content: Extent, roles: Mapping[str, str]) -> pl.DataFrame | None:
         # The first rows only suggest a type. A later cell that does not fit is an error here, never a rounded value.
         likely = {name: self._likely_type(name, role) for name, role in roles.items()}
         as_text: dict[str, PolarsType] = dict.fromkeys(roles, pl.String)
@@ -129,7 +129,7 @@ class Delimited(Table):
             frame if is_proved or frame.height == count_regular_lines(*content, self.dialect.separator, width) else None
         )
 
-    def _is_read_in_place(self, content: Content) -> bool:
+    def _is_read_in_place(self, content: Extent) -> bool:
         return self.span is None and not isinstance(content[0], bytes)
 
     def _likely_type(self, name: str, role: str) -> PolarsType:
@@ -147,7 +147,7 @@ class Delimited(Table):
             return pl.String
         return pl.Int64 if all(map(INTEGER.fullmatch, cells - {""})) else pl.Float64
 
-    def _scan(self, content: Content, types: Mapping[str, PolarsType]) -> pl.LazyFrame:
+    def _scan(self, content: Extent, types: Mapping[str, PolarsType]) -> pl.LazyFrame:
         buffer, start, stop = content
         in_place = self._is_read_in_place(content)
         return pl.scan_csv(

@@ -4,13 +4,11 @@ import re
 from collections.abc import Sequence
 
 from cutline.errors import InputError
-from cutline.io.text.layout import ROWS_STUDIED, is_marker, is_numeral
+from cutline.io.text.layout import ROWS_STUDIED, Row, is_marker, is_numeral
 
 LINE_END = re.compile(r"[\r\n]+")
 THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(,\d{3})+(?!\d)")
 QUOTING = 'Put quotes round any cell that holds one, and write that one as "".'
-
-Row = Sequence[str]
 
 
 class RowShape:

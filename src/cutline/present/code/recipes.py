@@ -27,7 +27,7 @@ def inside(cells, steps, dtype=None):
 """
 
 
-class Dialect(NamedTuple):
+class Language(NamedTuple):
     column: Callable[[str | None, str], str]  # from a name, or for an array from its role
     inside: Callable[[tuple[str | int, ...], str | None], str]  # from the steps to it, and a type of float
     literal: Callable[[Any], str]
@@ -86,10 +86,10 @@ def _python_inside(steps: tuple[str | int, ...], float_type: str | None) -> str:
     return f"inside(df[{steps[0]!r}], {list(steps[1:])!r}{f', {float_type!r}' if float_type else ''})"
 
 
-PYTHON = Dialect(
+PYTHON = Language(
     _python_column, _python_inside, python_literal, "{} * 1.0", "==", "!=", " & ", " | ", "({})", '{} < float("-inf")'
 )
-SQL = Dialect(_sql_column, _sql_inside, _sql_literal, "CAST({} AS INTEGER)", "=", "<>", " AND ", " OR ", "{}", "1 = 0")
+SQL = Language(_sql_column, _sql_inside, _sql_literal, "CAST({} AS INTEGER)", "=", "<>", " AND ", " OR ", "{}", "1 = 0")
 
 
 def rule_recipes(cut: Cut, origin: Origin) -> dict[str, str]:
@@ -102,7 +102,7 @@ def runnable(python: str) -> str:
     return INSIDE + python if "inside(df[" in python else python
 
 
-def condition(cut: Cut, origin: Origin, dialect: Dialect) -> str:
+def condition(cut: Cut, origin: Origin, dialect: Language) -> str:
     """True for the rows that are flagged, and never for a missing score."""
     schema, score = origin.schema, dialect.of_role(origin, "score", cut.score_type)
     if cut.score_type == "uint8" and max(cut.score_range or [2]) <= 1:
@@ -124,7 +124,7 @@ def condition(cut: Cut, origin: Origin, dialect: Dialect) -> str:
     return dialect.all_of(tests)
 
 
-def _by_prediction(cut: Cut, origin: Origin, dialect: Dialect, score: str, as_positive: str) -> str:
+def _by_prediction(cut: Cut, origin: Origin, dialect: Language, score: str, as_positive: str) -> str:
     """Where the other class is predicted, the confidence is cut from the other end. 1 - 0.56 would not give 0.44."""
     axis = Axis(np.dtype(cut.score_type), lower_is_positive=True)
     limit = mirrored(float(axis.score_type.type(cut.value)), axis.score_type)

@@ -84,7 +84,7 @@ def _side(name: str, terms: Terms | None) -> Choice:
     return Choice(cuts[0], None, where) if cuts else Choice(None, SIDES[name], where)
 
 
-class Side(Point):
+class BandSide(Point):
     """One cut of a band. By itself it is a given threshold, but its intervals and proofs allow for the search."""
 
     def __init__(self, model: Model, threshold: Number, searched: Choice) -> None:
@@ -139,11 +139,11 @@ class Band:
     def __init__(self, model: Model, choice: BandChoice) -> None:
         flag, clear = _narrowest(model, choice)
         self.model, self.choice = model, choice
-        self.flag, self.clear = Side(model, flag, choice.flag), Side(model, clear, choice.clear)
+        self.flag, self.clear = BandSide(model, flag, choice.flag), BandSide(model, clear, choice.clear)
         self.reviewed = Reviewed(model, flag, clear)
 
     @property
-    def sides(self) -> dict[str, Side]:
+    def sides(self) -> dict[str, BandSide]:
         return {"flag": self.flag, "clear": self.clear}
 
     @property

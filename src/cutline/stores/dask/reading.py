@@ -17,7 +17,7 @@ from cutline.data.sifting import Loaded, Sifted, keep, sift
 from cutline.data.strata import depends_on_score
 from cutline.engine.axis import Array, Axis
 from cutline.engine.sorting import measure_columns, sort_rows
-from cutline.io.finding.confidences import Spreads, Suspects, tally
+from cutline.io.finding.confidences import Scatters, Suspects, tally
 from cutline.io.others import Others
 from cutline.io.reading import as_rows, load_columns
 from cutline.io.table import Table
@@ -65,7 +65,7 @@ class Digest(NamedTuple):
 
     findings: Findings
     score_type: np.dtype[Any]
-    spreads: Spreads
+    spreads: Scatters
     thinned: list[tuple[Array, int]]  # with `drop_missing`: every so many scores with a label, and then without one
 
 
@@ -130,7 +130,7 @@ def _check_again(schema: Schema, file: SpillFile | None, piece: Surveyed) -> Sur
     return _surveyed(schema, sift(loaded(piece.content), schema), {}, piece.content, file)
 
 
-def _surveyed(schema: Schema, sifted: Sifted, spreads: Spreads, content: Any, file: SpillFile | None) -> Surveyed:
+def _surveyed(schema: Schema, sifted: Sifted, spreads: Scatters, content: Any, file: SpillFile | None) -> Surveyed:
     values, sides = hold(sifted.keys["by"].values, file) if "by" in sifted.keys else [], []
     if schema.drop_missing and not (schema.partly_labelled or schema.counts or sifted.findings.awaited):
         sides = [sifted.scores[0], sifted.scores[0][:0]]

@@ -8,13 +8,13 @@ import polars as pl
 from cutline.io.disk.scratch import disk_errors
 from cutline.io.engines.streamed import Streamed, changed, described
 from cutline.io.tables.cells import stacked
-from cutline.io.tables.queries import Query
+from cutline.io.tables.queries import PolarsTable
 from cutline.stores.dask.pieces import Piece
 
 PIECE_ROWS = 1 << 20
 
 
-class Spooled(Query):
+class Spooled(PolarsTable):
     def __init__(self, path: str) -> None:
         super().__init__(pl.scan_ipc(path, glob=False))
 
