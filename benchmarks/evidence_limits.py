@@ -16,7 +16,7 @@ from cutline.inference.intervals.rates import wilson
 
 # An interval that covers a twin in 93% of its samples must reach it in half of those that lack its hidden rows.
 LACKING = 0.14
-THIN = {name: design for name, design in DESIGNS.items() if "alerts" in name or "smooth" in name} | {
+THIN = {name: design for name, design in DESIGNS.items() if design.chance and design.base_rate < 0.1} | {
     "10 positives": Design(50, shift=2.5),
     "30 positives": Design(150, shift=2.5),
     "100 positives, negatives down-sampled": Design(400, base_rate=0.25, shift=2.5, prevalence=0.02),

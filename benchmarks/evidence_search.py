@@ -44,9 +44,9 @@ AMOUNTS = {
     "log-logistic 2.5": stats.fisk(2.5),
     "lognormal 2": stats.lognorm(2),
     "Pareto 1.5": stats.pareto(1.5),
+    "Weibull 0.5": stats.weibull_min(0.5),
     # The method was not tuned on these.
     "uniform": stats.uniform(),
-    "Weibull 0.5": stats.weibull_min(0.5),
     "inverse gamma 2": stats.invgamma(2),
     "Burr 2, 0.9": stats.burr12(2, 0.9),
     "Pareto 1.1": stats.pareto(1.1),

@@ -151,6 +151,11 @@ def test_the_unseen_amount_of_a_lognormal_tail_is_its_quantile():
     assert tail.unseen(tail, 10, proving=False) == pytest.approx(stats.lognorm(0.9).isf(1 / 30))
 
 
+def test_many_tiny_amounts_do_not_pass_for_a_heavy_tail():
+    tail = Tail.of(quantiles(stats.weibull_min(0.5), 300), np.ones(300))
+    assert 1 < tail.unseen(tail, 300, proving=False) / stats.weibull_min(0.5).isf(1 / 900) < 1.8
+
+
 def with_amounts(amounts):
     labels, scores = gaussian(len(amounts), len(amounts))
     data = pl.DataFrame({"label": labels, "score": scores, "amount": np.tile(amounts, 2)})

@@ -88,9 +88,11 @@ class Tail(NamedTuple):
             0, (PROVING_RARITY if proving else USUAL_RARITY) * max(min(cell.rows, draws), FEWEST_ROWS) / 2
         )
         # The samples that mislead understate their tails. A power tail still bends, and a wide one has a wide body.
-        bend = min(max(bend, 0.5), 1.6)
+        noise = 1 / math.sqrt(len(logs))
+        least = max(1 - 1.6 * noise, 0.5)  # a lower bend is no chance: the body is wide, but the tail is light
+        doubt, bend = min(max(1 + 6 * (bend - least), 0), 1), min(max(bend, least), 1.6)
         reach += 2 * max(bend - HINTED_BEND, 0) * min(2 * spread, 1)
-        reach += 5 * min(max(spread / bend**0.75 - 1.05, 0), 0.7) / math.sqrt(len(logs))
+        reach += 5 * noise * doubt * min(max(spread / bend**0.75 - 1.05, 0), 0.7)
         return max(math.exp(centre + reach), self.total / self.rows)
 
 
