@@ -15,7 +15,7 @@ site: .venv/node .venv/wasm.done
 	.venv/bin/python -m pip wheel --quiet --no-deps --wheel-dir site .
 	cd web && node site/build.mjs ../.venv/wasm ../site
 
-test: .venv/dev .venv/wasm.done browser postgres
+test: .venv/dev browser postgres
 	cd web && npm test
 	.venv/bin/pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadfile -m 'not slow' $(ARGS)
 

@@ -59,10 +59,10 @@ labels, scores = np.arange(300_000) % 2, np.arange(300_000) / 7
 in_a_fork("cutline.evaluate(data=text).auc")
 ev, on_disk = cutline.evaluate(data=text), cutline.evaluate(data=text, by="g", memory_limit="2GB")
 frame = pl.read_csv(text)
-in_a_fork("cutline.evaluate(labels, scores).best('f1')", "ev.best('f1')", "on_disk.best('f1')",
+in_a_fork("cutline.evaluate(labels, scores).best('f1')", "ev.best('f1')", "on_disk.best('f1').by_group()",
           "cutline.evaluate('y_true', 'score', data=frame).auc")
 in_a_fork("cutline.evaluate(data=text)", "cutline.evaluate(data=frame.lazy())", "ev.at(0.1).cases('fp')",
-          "ev.best(cutline.Cost(fp=1, fn='amount'))", "on_disk.at(0.5).by_group()",
+          "ev.best(cutline.Cost(fp=1, fn='amount'))", "on_disk.best(cutline.Cost(fp=1, fn='amount'))",
           "cutline.evaluate(frame['g'], frame['score'], positive='a')")
 """
 

@@ -34,6 +34,8 @@ from cutline.errors import InputError
 from cutline.hosts.workspace import Workspace
 from cutline.present.spelling import for_the_page
 
+pytestmark = pytest.mark.slow
+
 KEEP_WORKER = """window.Worker = class extends Worker {
   constructor(...all) { super(...all); window.python = this; }
 }"""
@@ -191,7 +193,6 @@ def test_the_page_and_its_lessons_work_before_python_and_honour_a_control_after(
     assert host.sent < 15_000_000 and all(path.startswith(FOLDER) for path in host.asked)
 
 
-@pytest.mark.slow
 def test_rows_files_and_a_second_visit(host, visit, tmp_path):
     tab = visit(host.url + "?quality=0.4&seed=7&threshold=0.6")
     assert_counts(tab, *cutline.simulate(0.4, seed=7))
@@ -218,7 +219,6 @@ def test_rows_files_and_a_second_visit(host, visit, tmp_path):
     assert [path for path in host.asked if "?" not in path] == []
 
 
-@pytest.mark.slow
 def test_a_failed_load_says_so_and_a_reload_replaces_damaged_files(host, visit):
     host.spoil = lambda content: content[:-9] + bytes(9)
     tab = visit(host.url)
@@ -235,7 +235,6 @@ def test_a_failed_load_says_so_and_a_reload_replaces_damaged_files(host, visit):
     expect(tab.locator(".cutline")).to_have_attribute("data-python", re.compile("starting|ready"))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("start", [b"\0asm", b"var ", b"PK"], ids=["interpreter", "worker", "libraries"])
 def test_python_that_arrives_but_cannot_start_says_so(host, visit, start):
     host.spoil = lambda content: gzip.compress(b"?") if gzip.decompress(content).startswith(start) else content

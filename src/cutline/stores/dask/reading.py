@@ -65,7 +65,7 @@ class Digest(NamedTuple):
 
     findings: Findings
     score_type: np.dtype[Any]
-    spreads: Scatters
+    scatters: Scatters
     thinned: list[tuple[Array, int]]  # with `drop_missing`: every so many scores with a label, and then without one
 
 
@@ -130,7 +130,7 @@ def _check_again(schema: Schema, file: SpillFile | None, piece: Surveyed) -> Sur
     return _surveyed(schema, sift(loaded(piece.content), schema), {}, piece.content, file)
 
 
-def _surveyed(schema: Schema, sifted: Sifted, spreads: Scatters, content: Any, file: SpillFile | None) -> Surveyed:
+def _surveyed(schema: Schema, sifted: Sifted, scatters: Scatters, content: Any, file: SpillFile | None) -> Surveyed:
     values, sides = hold(sifted.keys["by"].values, file) if "by" in sifted.keys else [], []
     if schema.drop_missing and not (schema.partly_labelled or schema.counts or sifted.findings.awaited):
         sides = [sifted.scores[0], sifted.scores[0][:0]]
@@ -138,7 +138,7 @@ def _surveyed(schema: Schema, sifted: Sifted, spreads: Scatters, content: Any, f
             everyone = sifted.with_unlabelled()
             sides[1] = everyone.scores[0][~keep(sifted.kept, everyone.kept)]
     thinned = [(scores[:: (step := len(scores) // THINNED + 1)].copy(), step) for scores in sides]
-    return Surveyed(Digest(sifted.findings, sifted.scores[0].dtype, spreads, thinned), content, values)
+    return Surveyed(Digest(sifted.findings, sifted.scores[0].dtype, scatters, thinned), content, values)
 
 
 def _differ_between_pieces(digests: list[Digest], findings: Findings) -> bool:

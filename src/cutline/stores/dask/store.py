@@ -54,13 +54,13 @@ def _start(feed: Feed, schema: Schema, found: list[str]) -> DaskStore:
     suspects, origin = find_suspects(feed.table, schema), describe(feed.table, schema)
     is_needed_again = schema.partly_labelled or any(map(schema.name_of, ("by", "time", "unit")))
     survey = Survey(feed, schema, is_needed_again, suspects)
-    spreads = [digest.spreads for digest in survey.digests]
+    scatters = [digest.scatters for digest in survey.digests]
     if 0 < survey.findings.unlabelled < survey.findings.total:
-        spreads = [digest.spreads for digest in survey.digests if not digest.findings.unlabelled]
+        scatters = [digest.scatters for digest in survey.digests if not digest.findings.unlabelled]
         survey = survey.again(schema.recast(Awaiting))
     conclude(survey.findings, survey.schema, origin)
     if suspects:
-        judge(merged(spreads), suspects, schema, origin, found)
+        judge(merged(scatters), suspects, schema, origin, found)
     if not (schema.partly_labelled and origin.labelled and survey.findings.kept < survey.findings.total):
         return _store(feed, survey, origin)
 
