@@ -11,6 +11,8 @@ from scipy import stats
 
 import cutline
 from cutline.inference.intervals.amounts import Tail
+from cutline.present.sentences.outlook import reachable
+from cutline.present.summary import summarise
 
 LABELS, SCORES = gaussian(150, 350)
 AMOUNTS = np.random.default_rng(0).lognormal(3, 0.7, 500)
@@ -168,6 +170,12 @@ def test_amounts_that_may_have_no_mean_leave_one_end_open():
     assert ends(point.interval("amount_caught")) == (0, 1) and point.constraints[0].status == "not proved"
     assert "intervals for money are open" in str(point)
     assert cutline.check(point.decision(), data=data).status == "inconclusive"
+
+
+def test_an_open_end_is_not_blamed_on_the_constraints():
+    data = with_amounts(100 * quantiles(stats.pareto(1), 400))[1]
+    point = cutline.evaluate("label", "score", data=data).best(COST, where="flag_rate <= 0.6")
+    assert " is at least " in reachable(summarise(point._point, validate=False))
 
 
 def test_a_hint_of_such_amounts_stops_only_a_proof():

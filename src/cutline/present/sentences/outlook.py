@@ -40,7 +40,8 @@ def reachable(summary: Summary) -> str | None:
     metric, unit = find_metric(name), scale_words(name, summary)
     bad, good = ("low", "high") if metric.higher_is_better else ("high", "low")
     sought = f"{optimum(summary)} that any threshold reaches with {conditions(summary)}"
-    if best[bad] > metric.low if metric.higher_is_better else best[bad] < metric.high:
+    is_open = name == "cost" and math.isinf(summary["intervals"][name]["high"])  # by its amounts, not by a constraint
+    if is_open or (best[bad] > metric.low if metric.higher_is_better else best[bad] < metric.high):
         ends = f"at least {figure(name, best['low'])}" if math.isinf(best["high"]) else span(name, best)
         return f"In the whole population, {sought} is {ends}{unit} (95% interval)."
     if not metric.low + NEARLY < best[good] < metric.high - NEARLY:
