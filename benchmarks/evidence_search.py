@@ -45,6 +45,7 @@ AMOUNTS = {
     "lognormal 2": stats.lognorm(2),
     "Pareto 1.5": stats.pareto(1.5),
     "Weibull 0.5": stats.weibull_min(0.5),
+    "4% are 40 times the rest": stats.rv_histogram(([96, 0, 4], [0, 2, 20, 60]), density=False),
     # The method was not tuned on these.
     "uniform": stats.uniform(),
     "inverse gamma 2": stats.invgamma(2),
@@ -251,16 +252,16 @@ def report_money(repeats=1000):
     samples = [("plain", 30), ("plain", 300), ("weights", 300), ("prevalence", 300)]
     jobs = product(AMOUNTS, samples, (False, True))
     results = in_parallel(money, [(amounts, *sample, searched, repeats) for amounts, sample, searched in jobs])
-    proofs = in_parallel(false_proofs, list(product(AMOUNTS, (30, 300), [repeats])))
+    proofs = in_parallel(false_proofs, list(product(AMOUNTS, (100, 300), [repeats])))
     titles = (f"{design}, {positives}" for design, positives in samples)
-    start_table("Amounts", *titles, "Least often closed (covered then)", "False proofs, 30 and 300")
+    start_table("Amounts", *titles, "Least often closed (covered then)", "False proofs, 100 and 300")
     for amounts in AMOUNTS:
         cells = [
             [score for searched in (False, True) for score in results[amounts, *sample, searched, repeats].values()]
             for sample in samples
         ]
         closed = "{:.0%} ({:.1%})".format(*np.min(cells, axis=(0, 1))[3:])
-        false = ", ".join(f"{proofs[amounts, size, repeats]:.1%}" for size in (30, 300))
+        false = ", ".join(f"{proofs[amounts, size, repeats]:.1%}" for size in (100, 300))
         print_row(amounts, *map(summary, cells), closed, false)
 
 

@@ -193,3 +193,23 @@ def test_the_lowest_reachable_cost_allows_for_the_spread_of_the_amounts():
     point = EV.best(cutline.Cost(fp=1, fn=AMOUNTS**2 / 100), where="flag_rate <= 0.2")
     best, own = point.validate(2).best_interval, point.interval("cost")
     assert best.low < own.low and own.high < best.high < 2 * own.high
+
+
+@pytest.mark.parametrize(("positives", "status"), [(99, "not proved"), (100, "proved")])
+def test_few_amounts_prove_no_limit_and_say_what_their_intervals_assume(positives, status):
+    labels, scores = gaussian(positives, 500)
+    amounts = np.random.default_rng(0).gamma(2, 20, len(labels))
+    amounts[np.flatnonzero(labels)[0]] *= -1  # a refund is no reason to doubt the rest
+    cost, where = cutline.Cost(fp=1, fn=amounts), ["cost <= 1000", "savings >= -1000"]
+    point = cutline.evaluate(labels, scores).at(1, cost=cost, where=where)
+    assert [verdict.status for verdict in point.constraints] == [status] * 2
+    assert ("scant_amounts" in [warning.code for warning in point.warnings]) == (status != "proved")
+    assert np.isfinite(point.interval("cost").high)
+
+
+def test_a_large_amount_that_was_caught_could_have_been_missed():
+    labels, scores = gaussian(100, 500)
+    amounts = np.random.default_rng(0).uniform(1, 2, len(labels))
+    amounts[np.argsort(np.where(labels, scores, -9))[-3:]] = 60
+    point = cutline.evaluate(labels, scores).at(1, cost=cutline.Cost(fp=0, fn=amounts))
+    assert point.interval("cost").high > point.cost + 2 * 60 / len(labels)

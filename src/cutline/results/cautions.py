@@ -10,7 +10,7 @@ from cutline.engine.blocks import OBSERVATIONS, Counts
 from cutline.engine.outline import distinct_keys
 from cutline.errors import Notice
 from cutline.inference.choosing.verdicts import Verdict
-from cutline.inference.intervals.amounts import Tail
+from cutline.inference.intervals.amounts import ENOUGH_TO_PROVE, Tail
 from cutline.inference.intervals.money import class_tails
 from cutline.inference.sample import Sample
 from cutline.policy.costs import Cost
@@ -36,6 +36,8 @@ SENTENCES = {
     "more negatives.",
     "few_amounts": "The {few} largest of the {rows:,} amounts for {outcome} make up {share:.0%} of their sum. So a few "
     "rows carry the money figures, which may be further off than even their intervals say.",
+    "scant_amounts": "Only {rows} an amount for {outcome}, which cannot show rare, large ones. The intervals for money "
+    "assume that there are none, and no limit that one could break is proved.",
     "endless_amounts": "The largest amounts for {outcome} thin out so slowly that one unseen row could outweigh all "
     "the rest. So {withheld}.",
     "trivial_optimum": "The best threshold for this aim flags {flags}.",
@@ -98,6 +100,9 @@ def about_amounts(sample: Sample, cost: Cost, is_limited: bool) -> Iterator[Noti
         share = float(sizes.largest[:FEW].sum() / (sizes.total or 1))
         if share >= CARRYING and share >= 2 * FEW / sizes.rows:
             yield caution("few_amounts", few=FEW, rows=sizes.rows, outcome=outcomes[cell], share=share)
+        if 0 < sizes.rows < ENOUGH_TO_PROVE:
+            rows = f"{counted(sizes.rows, 'row')} {'has' if sizes.rows == 1 else 'have'}"
+            yield caution("scant_amounts", rows=rows, outcome=outcomes[cell])
         is_open = any(tail.is_endless(proving=False) for tail in tails)
         if is_open or (is_limited and any(tail.is_endless(proving=True) for tail in tails)):
             withheld = "intervals for money are open-ended, and " * is_open + "no limit that it could break is proved"

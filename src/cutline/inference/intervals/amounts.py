@@ -16,6 +16,7 @@ ANCHOR = 5  # a cell's tail is extended from its fifth largest amount, which is 
 FEWEST_ROWS = 6  # a search can empty a cell of its large amounts, so its tail is that of at least so many rows
 MOST_SPREAD = 3.0  # a few tiny amounts must not pass for a heavy tail
 HINTED_BEND, PLAIN_BEND = 1.2, 1.7  # chance gives these to some lognormal samples, and to almost none
+ENOUGH_TO_PROVE = 100  # one in twenty samples of this size lacks a kind of row that is 3% of all
 USUAL_RARITY, PROVING_RARITY = 3, 12  # the unseen amount is exceeded once in this many samples
 
 
@@ -84,16 +85,17 @@ class Tail(NamedTuple):
             anchor, error = min((cell.rows + 1) // 2, ANCHOR) - 1, spread / math.sqrt(cell.rows)
             own = math.log(cell.largest[anchor]) - spread * _normal_score(anchor, cell.rows)
             centre = min(max(centre, own - error), own + error)
-        reach = spread * _normal_score(
-            0, (PROVING_RARITY if proving else USUAL_RARITY) * max(min(cell.rows, draws), FEWEST_ROWS) / 2
-        )
+        among = (PROVING_RARITY if proving else USUAL_RARITY) * max(min(cell.rows, draws), FEWEST_ROWS)
+        reach = spread * _normal_score(0, among / 2)
         # The samples that mislead understate their tails. A power tail still bends, and a wide one has a wide body.
         noise = 1 / math.sqrt(len(logs))
         least = max(1 - 1.6 * noise, 0.5)  # a lower bend is no chance: the body is wide, but the tail is light
         doubt, bend = min(max(1 + 6 * (bend - least), 0), 1), min(max(bend, least), 1.6)
         reach += 2 * max(bend - HINTED_BEND, 0) * min(2 * spread, 1)
         reach += 5 * noise * doubt * min(max(spread / bend**0.75 - 1.05, 0), 0.7)
-        return max(math.exp(centre + reach), self.total / self.rows)
+        smooth = max(math.exp(centre + reach), self.total / self.rows)
+        # No smooth tail foretells a separate kind of large amount, but the class's other cell may show it.
+        return next((seen for seen in self.largest[int(self.rows / among) :][:1] if seen > 2 * smooth), smooth)
 
 
 def _normal_score(rank: int, rows: float) -> float:

@@ -12,7 +12,7 @@ import numpy as np
 
 from cutline.engine.axis import Array, Number
 from cutline.engine.blocks import OBSERVATIONS, Block, Counts, Side
-from cutline.inference.intervals.amounts import Tail
+from cutline.inference.intervals.amounts import ENOUGH_TO_PROVE, Tail
 from cutline.inference.intervals.rates import z_score
 from cutline.inference.sample import Sample
 from cutline.inference.sampling.areas import unit_effect
@@ -132,4 +132,8 @@ def _extremes(blocks: Sequence[list[Tail]], draws: Array, proving: bool) -> Arra
     tails = [Tail.joined(parts) for parts in zip(*blocks, strict=True)]
     # Cells two apart are of one class.
     heaviest = [Tail.joined([own, tails[at ^ 2]]).unseen(own, draws[at % 4], proving) for at, own in enumerate(tails)]
+    if proving:
+        rows = np.reshape([tail.rows for tail in tails], (2, 2, 2)).sum(axis=1, keepdims=True)  # by sign and class
+        is_scant = (rows > 0) & (rows.sum(axis=0) < ENOUGH_TO_PROVE)
+        heaviest = np.where(is_scant, math.inf, np.reshape(heaviest, (2, 2, 2))).ravel().tolist()
     return np.reshape(heaviest, (2, 4)) * [[1], [-1]]
