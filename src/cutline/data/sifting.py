@@ -69,10 +69,10 @@ def all_finite(values: NDArray[Any]) -> bool:
     return bool(np.count_nonzero(np.isfinite(values)) == len(values))
 
 
-def plain_positives(label: Any, score: Any) -> NDArray[np.bool_] | None:
+def plain_positives(label: Any, score: Any, longest: int = CHUNK_ROWS) -> NDArray[np.bool_] | None:
     """Which rows are positive, if these are short, clean arrays of 0/1 and floats, with both classes."""
     is_plain = type(label) is type(score) is np.ndarray and label.shape == score.shape == (score.size,)
-    if not (is_plain and score.size <= CHUNK_ROWS and label.dtype.kind in "biuf" and score.dtype in PLAIN_SCORES):
+    if not (is_plain and score.size <= longest and label.dtype.kind in "biuf" and score.dtype in PLAIN_SCORES):
         return None
     is_positive = label == 1
     is_clean = 0 < np.count_nonzero(is_positive) == np.count_nonzero(label) < len(label) and all_finite(score)

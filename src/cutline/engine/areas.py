@@ -24,9 +24,8 @@ class Steps:
     def __init__(self, own: Side, other: Side, only_block: bool = False) -> None:
         """Data of one block would leave a thread idle, so it is worked on in halves."""
         keys, self.starts = own.runs()
-        self.first_equal = _ranks(keys, other.keys, in_halves=only_block)
-        equal = other.keys.take(self.first_equal, mode="clip") == keys if len(other.keys) else np.zeros(0, np.bool_)
-        self.tied = equal.nonzero()[0]
+        self.first_equal, found = _ranks(keys, other.keys, in_halves=only_block)
+        self.tied = (found == keys).nonzero()[0] if len(found) else self.first_equal[:0]
         self.past_equal = self.tied
         if len(self.tied):
             self.past_equal = past_equal(other.keys, keys.take(self.tied), self.first_equal.take(self.tied))
@@ -40,20 +39,22 @@ class Steps:
         if not len(self.tied):
             return at_or_above
         outranking = at_or_above.copy()
-        outranking[self.tied] = (at_or_above[self.tied] + other.above(MASS, self.past_equal, higher)) / 2
+        outranking[self.tied] = (at_or_above.take(self.tied) + other.above(MASS, self.past_equal, float(higher))) * 0.5
         return outranking
 
 
-def _ranks(keys: Array, others: Array, in_halves: bool) -> Array:
-    """How many of `others` lie below each of `keys`, both sorted."""
+def _ranks(keys: Array, others: Array, in_halves: bool) -> tuple[Array, Array]:
+    """How many of `others` lie below each of `keys`, both sorted; and the next of them, or else the last."""
     if min(len(keys), len(others)) < 2000 or len(others) > 5 * len(keys):
-        return others.searchsorted(keys)
+        ranks = others.searchsorted(keys)
+        return ranks, others.take(ranks, mode="clip") if len(others) else others
     if in_halves and len(keys) > 20_000:
         middle = len(keys) // 2
         below = int(others.searchsorted(keys[middle]))
         halves = (keys[:middle], others[:below]), (keys[middle:], others[below:])
         low, high = run_all(lambda half: _ranks(*half, in_halves=False), halves)
-        return np.concatenate((low, high + below))
+        ranks = np.concatenate((low[0], high[0] + below))
+        return ranks, others.take(ranks, mode="clip")
     # With this many keys, merging costs less than a search for each, and the quickest merge is a sort of 32-bit
     # integers: each key's rough distance from the lowest, with its side as the last bit.
     places, lift = np.empty(len(keys) + len(others), np.float32), 0.0 - float(min(keys[0], others[0]))
@@ -67,15 +68,17 @@ def _ranks(keys: Array, others: Array, in_halves: bool) -> Array:
     tags &= 1
     ranks = (tags == 0).nonzero()[0]
     ranks -= np.arange(len(keys))
-    short = (others.take(ranks, mode="clip") < keys).nonzero()[0]  # these shared a place with a lower one
-    ranks[short] = others.searchsorted(keys[short])
-    return ranks
+    found = others.take(ranks, mode="clip")
+    short = (found < keys).nonzero()[0]  # these shared a place with a lower one
+    ranks[short] = mended = others.searchsorted(keys[short])
+    found[short] = others.take(mended, mode="clip")
+    return ranks, found
 
 
-def areas(ranking: Ranking, negative_scale: float) -> Areas:
-    """AUC, with ties as one half, and the step sum of precision over recall."""
+def areas(ranking: Ranking, negative_scale: float, steps: Steps | None = None) -> Areas:
+    """AUC, with ties as one half, and the step sum of precision over recall. `steps` are those of an only block."""
     negatives = ranking.totals()[1]
-    parts = ranking.map_placed(_area_sums, (MASS,), negative_scale, ranking.store.size == 1)
+    parts = ranking.map_placed(_area_sums, (MASS,), negative_scale, ranking.store.size == 1, steps)
     positives, lost_pairs, precision = map(math.fsum, zip(*parts, strict=True))
     pairs = positives * negatives
     return Areas(
@@ -83,9 +86,9 @@ def areas(ranking: Ranking, negative_scale: float) -> Areas:
     )
 
 
-def lone_auc(positives: Side, negatives: Side) -> float:
+def lone_auc(positives: Side, negatives: Side, steps: Steps | None = None) -> float:
     """The same AUC without the rest, for rows that are all here."""
-    steps, pairs = Steps(positives, negatives), len(positives.keys) * len(negatives.keys)
+    steps, pairs = steps or Steps(positives, negatives), len(positives.keys) * len(negatives.keys)
     lost = steps.outranking(negatives, 0, steps.at_or_above(negatives, 0))
     return (pairs - float(lost.dot(positives.per_run(MASS, steps.starts)))) / pairs if pairs else math.nan
 
@@ -100,9 +103,11 @@ def _weighted_sum(mass: Array | None, values: Array) -> float:
     return float(np.add.reduce(values if mass is None else values * mass))
 
 
-def _area_sums(block: Block, outside: Tally, negative_scale: float, only_block: bool) -> tuple[float, float, float]:
+def _area_sums(
+    block: Block, outside: Tally, negative_scale: float, only_block: bool, steps: Steps | None
+) -> tuple[float, float, float]:
     positives, negatives = block
-    steps, higher = Steps(positives, negatives, only_block), outside[MASS]
+    steps, higher = steps or Steps(positives, negatives, only_block), outside[MASS]
     is_plain = not positives.columns and len(steps.starts) > len(positives.keys)  # every step is one row
     mass = None if is_plain else positives.per_run(MASS, steps.starts).astype(np.float64, copy=False)
     tp = positives.above(MASS, steps.starts[:-1], float(higher.tp))

@@ -67,6 +67,21 @@ def sorted_classes(is_positive: Array, keys_in: Callable[[slice], Array], key_ty
     return Block(Side(keys[0], {}), Side(keys[1], {}))
 
 
+def sorted_matrix(is_positive: Array, keys: Array) -> list[Block]:
+    """A block for each row of float `keys`, in their place. It takes few calls, as each makes other threads wait."""
+    members, (rows, width) = is_positive.reshape(-1).nonzero()[0], keys.shape
+    positives, starts = keys.take(members), members.searchsorted(np.arange(rows + 1) * width).tolist()
+    keys.put(members, np.inf)
+    keys.sort()
+    blocks = []
+    for row, (start, stop) in zip(keys, pairwise(starts), strict=True):
+        negatives = width - (stop - start)
+        row[negatives:] = positives[start:stop]
+        row[negatives:].sort()
+        blocks.append(Block(Side(row[negatives:], {}), Side(row[:negatives], {})))
+    return blocks
+
+
 def sorted_side(keys: Array, columns: Columns) -> Side:
     """Sort the keys of one class, taking `columns` along."""
     row_bits, tags = _row_bits(len(keys)), np.empty(len(keys), np.int64)

@@ -12,7 +12,7 @@ from cutline.data.columns.categories import Categories, as_categories
 from cutline.data.columns.context import Context, position_place
 from cutline.data.columns.groups import as_groups, group_key, name_groups, number_groups
 from cutline.data.columns.numbers import Numbers, as_numbers
-from cutline.data.columns.vectors import shared_index
+from cutline.data.columns.vectors import CHUNK_ROWS, shared_index
 from cutline.data.findings import conclude, rule_of
 from cutline.data.rows import Origin, Rows
 from cutline.data.schema import CATEGORICAL_ROLES, ROLES, SCHEMA_OPTIONS, Request, Schema
@@ -52,7 +52,7 @@ def read(request: Request) -> Rows:
 
 def read_models(request: Request) -> list[Rows]:
     """The rows under `score`, and then under each rival. A row that is dropped for one is dropped for all."""
-    if plain := _read_plain(request):
+    if plain := read_plain(request):
         return [plain]
     table = None if request.data is None else open_table(request.data, request.sheet, request.markers, request.query)
     schema = settle(table, request)
@@ -126,13 +126,13 @@ def as_rows(sifted: Sifted, origin: Origin, others: Others, group_names: tuple[A
     return rows
 
 
-def _read_plain(request: Request) -> Rows | None:
+def read_plain(request: Request, longest: int = CHUNK_ROWS) -> Rows | None:
     """Short, clean arrays of 0/1 and floats, for which the general path would spend most of its time setting up."""
     label: Any = request.label
     score: Any = request.score
     if request.data is not None or not all(map(is_, _reading_options(request), _DEFAULTS)):
         return None
-    if (is_positive := plain_positives(label, score)) is None:
+    if (is_positive := plain_positives(label, score, longest)) is None:
         return None
     classes = ("True", "False") if label.dtype.kind == "b" else ("1", "0")
     origin = Origin(_NO_OPTIONS, *classes, arrays=("score", "label"))

@@ -11,7 +11,7 @@ from typing import Any
 
 from cutline.data.columns.groups import group_key
 from cutline.data.schema import ROLES, Request
-from cutline.engine.areas import Areas, areas, lone_auc
+from cutline.engine.areas import Areas, Steps, areas, lone_auc
 from cutline.engine.axis import Number
 from cutline.engine.blocks import OBSERVATIONS
 from cutline.engine.outline import outline_keys
@@ -30,12 +30,12 @@ from cutline.stores.store import Store
 from cutline.wording import listing, quote
 
 
-def open_model(request: Request, owned: bool = False) -> Model:
+def open_model(request: Request) -> Model:
     """Read, check and sort the data. The result's `peers` hold any rivals."""
     population = Population.given(request.prevalence, request.volume)
     if request.label is False and not request.label_optional:
         raise InputError("option_needed", "Give the `label` of each row.")
-    model = together([Model(store, population) for store in open_stores(request, owned)])
+    model = together([Model(store, population) for store in open_stores(request)])
     if isinstance(paths := request.data, list | tuple) and model.origin.files:
         for peer in model.peers:
             peer.origin.paths = tuple(map(os.fspath, paths))
@@ -52,6 +52,7 @@ def together(models: Sequence[Model], chosen: int = 0) -> Model:
 class Model(Sample):
     whole: Model | None = None  # for a group, the model of all rows
     _peers: Sequence[Model] = ()
+    _steps: Steps | None = None  # of a few rows, from `auc` for `areas`
 
     def __init__(self, store: Store, population: Population) -> None:
         super().__init__(store, population)
@@ -129,14 +130,20 @@ class Model(Sample):
     def areas(self) -> Areas:
         if self.origin.blind:
             return Areas(math.nan, math.nan)
-        return areas(self.ranking, self.population.negative_scale)
+        return areas(self.ranking, self.population.negative_scale, self._steps)
 
     @property
     def auc(self) -> float:
         """A training loop asks for this alone, of so few rows that the rest of `areas` would double its time."""
         store = self.store
-        if type(store) is MemoryStore and not store.whole.positives.columns and store.whole.rows <= FEW_ROWS:
-            return lone_auc(*store.whole)
+        if (
+            type(store) is MemoryStore
+            and store.size == 1
+            and store.whole.rows <= FEW_ROWS
+            and not store.whole[0].columns
+        ):
+            self._steps = self._steps or Steps(*store.whole)
+            return lone_auc(*store.whole, self._steps)
         return self.areas.auc
 
     @cached_property

@@ -12,7 +12,7 @@ import numpy as np
 from cutline.data.rows import Rows, changed_since_read
 from cutline.data.time.periods import settle_period
 from cutline.engine.axis import Array, Axis
-from cutline.engine.blocks import MASS, OBSERVATIONS, running_sum
+from cutline.engine.blocks import MASS, OBSERVATIONS, Block, running_sum
 from cutline.engine.ranking import Job
 from cutline.engine.sorting import chunks, measure_columns, sort_rows
 from cutline.stores.timed import Timed
@@ -21,7 +21,7 @@ from cutline.threads import run_all
 Result = TypeVar("Result")
 
 WITNESSES = 1 << 14
-FEW_WITNESSES = 1 << 10  # for one of many labels
+FEW_WITNESSES = 1 << 8  # each value of a matrix's column is a miss in the cache
 
 
 class MemoryStore:
@@ -30,18 +30,26 @@ class MemoryStore:
     scored: MemoryStore | None = None
     _within: tuple[Rows, int] | None = None  # for one group: the whole's `everyone`, and its number there
 
-    def __init__(self, rows: Rows, axis: Axis, amounts: Mapping[str, Array] | None = None, owned: bool = False):
+    def __init__(
+        self,
+        rows: Rows,
+        axis: Axis,
+        amounts: Mapping[str, Array] | None = None,
+        owned: bool = False,
+        whole: Block | None = None,
+    ):
+        """Nothing else can change rows that are `owned`. `whole` is for a column of a matrix, sorted with the rest."""
         self.origin, self.axis, self.group_names = rows.origin, axis, rows.group_names
         self.weighted, self.counted = rows.weights is not None, rows.counts is not None
         self.amounts = amounts or {}
-        self.whole = sort_rows(rows, axis, measure_columns(rows, self.amounts))
+        self.whole = whole or sort_rows(rows, axis, measure_columns(rows, self.amounts))
         self._rows, self._blocks = rows, self.whole.split()
         self.size = len(self._blocks)
         # Groups and units were copied, so they need every borrowed row to stay in its place.
         self._step = (
             1
             if rows.groups is not None or rows.units is not None or rows.times is not None or rows.keys
-            else len(rows.scores) // WITNESSES + 1
+            else len(rows.scores) // (FEW_WITNESSES if whole else WITNESSES) + 1
         )
         self._witnesses = None if owned else [column.copy() for column in self._borrowed()]
 
@@ -54,18 +62,6 @@ class MemoryStore:
         ):
             raise changed_since_read()
         return self._rows
-
-    def borrow(self, scores: Array) -> None:
-        """Go back to the caller's `scores`, of which the rows had a copy, and keep the sorted keys in its place.
-
-        That halves the memory of many small stores, and spares them the time to take it in small pages.
-        """
-        rows, (positives, negatives) = self._rows, self.whole
-        if self.size == 1 and rows.kept is None and rows.scores.dtype == scores.dtype == self.axis.key_type:
-            self._step = len(scores) // FEW_WITNESSES + 1
-            self._witnesses = [column.copy() for column in self._borrowed()]
-            keys = np.concatenate((positives.keys, negatives.keys), out=rows.scores)
-            rows.scores, positives.keys, negatives.keys = scores, keys[: len(positives)], keys[len(positives) :]
 
     def _borrowed(self) -> list[Array]:
         """Evenly spaced values, which show a new order. Checksums show a new value anywhere."""

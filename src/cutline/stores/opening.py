@@ -46,11 +46,11 @@ def _limit_of(request: Request) -> float:
     return limit_in_bytes(request.memory_limit)
 
 
-def open_stores(request: Request, owned: bool = False) -> list[Store]:
-    """A store for the score, and then one for each rival. Nothing else can change arrays that are `owned`."""
+def open_stores(request: Request) -> list[Store]:
+    """A store for the score, and then one for each rival."""
     request = opened(request)
     if request.data is None or (reason := _reason_for_dask(request)) is None:
-        return [_in_memory(rows, owned) for rows in read_models(request)]
+        return [_in_memory(rows) for rows in read_models(request)]
     if find_spec("distributed") is None:
         raise InputError("extra_needed", f"{reason} needs the dask extra: pip install 'cutline[dask]'.", extra="dask")
     from cutline.stores.dask.store import start_stores
@@ -58,14 +58,14 @@ def open_stores(request: Request, owned: bool = False) -> list[Store]:
     return list(start_stores(request))
 
 
-def _in_memory(rows: Rows, owned: bool) -> MemoryStore:
+def _in_memory(rows: Rows) -> MemoryStore:
     axis = Axis(rows.scores.dtype, rows.origin.schema.lower_is_positive)
     if rows.scored is None:
-        return MemoryStore(rows, axis, None, owned)
-    scored = MemoryStore(rows.scored, axis, None, owned)
+        return MemoryStore(rows, axis)
+    scored = MemoryStore(rows.scored, axis)
     strata = stratify(Ranking(scored), rows.scores, rows.counts, scored.origin.repeats)
     rows.weights, rows.origin.blind = strata.weigh(rows.scores, rows.weights), strata.blind
-    store = MemoryStore(rows, axis, None, owned)
+    store = MemoryStore(rows, axis)
     store.scored = scored
     return store
 

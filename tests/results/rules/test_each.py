@@ -231,3 +231,16 @@ def test_a_report_on_very_many_groups_lists_only_the_worst(tmp_path, monkeypatch
     text = (tmp_path / "a.html").read_text("utf-8")
     assert sum(f"big{n}" in text for n in range(3)) == sum(f"small{n}" in text for n in range(5)) == 2
     assert "have 1 more" in text and "have 3 more" in text
+
+
+@pytest.mark.parametrize("score_type", [np.float32, np.float64])
+def test_columns_that_are_sorted_together_equal_each_alone(score_type, any_blocks):
+    random = np.random.default_rng(1)
+    labels = random.random((60, 70)) < np.linspace(0, 1, 70)
+    scores = (random.normal(size=labels.shape) + labels).round(1).astype(score_type)
+    each = cutline.evaluate_labels(labels, scores, volume=100).best_each("mcc")
+    assert {0, 69} <= set(each.infeasible) and len(each) > 40
+    for name, point in each.items():
+        assert point.to_dict() == cutline.evaluate(labels[:, name], scores[:, name], volume=100).best("mcc").to_dict()
+    with pytest.raises(cutline.InputError, match=r"For the label '?0"):
+        cutline.evaluate_labels(labels, scores, prevalence=0.1)

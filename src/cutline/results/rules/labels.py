@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from itertools import chain, count
@@ -15,11 +16,12 @@ from cutline.data.columns.vectors import as_matrix, shared_index
 from cutline.data.rows import Rows
 from cutline.data.schema import MaybeLabelled, Request
 from cutline.engine.axis import Array, Axis
-from cutline.engine.sorting import FEW_ROWS
+from cutline.engine.sorting import sorted_matrix
 from cutline.errors import InputError
 from cutline.inference.resampling.condensing import gathered
 from cutline.io.names import find_column
 from cutline.io.others import Others
+from cutline.io.reading import read_plain
 from cutline.io.table import Table
 from cutline.io.tables.preloaded import Preloaded
 from cutline.policy.choice import Choice
@@ -55,22 +57,31 @@ def open_labels(labels: Any, scores: Any, request: Request) -> dict[Any, Model]:
         raise InputError("unequal_lengths", message)
     refuse_too_many(labels.shape[1], "labels")
 
-    owned = not request.columns()  # the columns are copies, unless weights or the like come with them
-
-    def open_one(name: int, label: Array, score: Array) -> Model:
-        model = open_label(name, replace(request, label=label, score=score), owned)
-        if owned and isinstance(model.store, MemoryStore):
-            model.store.borrow(scores[:, name])
-        return model
-
     def open_some(first: int) -> list[Model]:
-        columns = (_as_rows(matrix[:, first : first + AT_ONCE]) for matrix in (labels, scores))
-        return list(map(open_one, count(first), *columns))
+        some = slice(first, first + AT_ONCE)
+        turned = _as_rows(labels[:, some]), _as_rows(scores[:, some])
+        return _open_plain(request, *turned, scores[:, some]) or [
+            open_label(name, replace(request, label=y, score=s)) for name, y, s in zip(count(first), *turned)
+        ]
 
-    # On short columns, threads would only wait for the interpreter.
-    firsts = range(0, labels.shape[1], AT_ONCE)
-    batches = run_all(open_some, firsts) if len(labels) > FEW_ROWS else map(open_some, firsts)
-    return dict(enumerate(chain.from_iterable(batches)))
+    return dict(enumerate(chain.from_iterable(run_all(open_some, range(0, labels.shape[1], AT_ONCE)))))
+
+
+def _open_plain(request: Request, labels: Array, scores: Array, borrowed: Array) -> list[Model] | None:
+    """Clean columns are checked and sorted together. Their copy is used up, so the rows keep the caller's own."""
+    if not (rows := read_plain(replace(request, label=labels.ravel(), score=scores.ravel()), scores.size)):
+        return None
+    population, axis = Population.given(request.prevalence, request.volume), Axis(scores.dtype)
+    is_positive = rows.is_positive.reshape(scores.shape)
+    if population.prevalence and (is_positive.all(axis=1) | ~is_positive.any(axis=1)).any():
+        return None  # so that the refusal names the label
+    return [
+        Model(
+            MemoryStore(Rows(own, column, copy(rows.origin), Others(None, len(own), None)), axis, whole=whole),
+            population,
+        )
+        for own, column, whole in zip(is_positive, borrowed.T, sorted_matrix(is_positive, scores), strict=True)
+    ]
 
 
 def _are_named(frame: Any) -> bool:
@@ -109,11 +120,11 @@ def preloaded(request: Request, labels: Sequence[str], scores: Sequence[str]) ->
     return replace(request, data=Preloaded(table, {name: roles[name] for name in table.columns if name in roles}))
 
 
-def open_label(name: Any, request: Request, owned: bool = False) -> Model:
+def open_label(name: Any, request: Request) -> Model:
     """A row may lack some labels. It is left out of those, and counted."""
     try:
         try:
-            return open_model(request, owned)
+            return open_model(request)
         except InputError as error:
             if error.code != "bad_rows" or error.fields.get("kind") != "missing":
                 raise
