@@ -4,6 +4,7 @@ The job is `evaluate`, AUC, average precision and best F1, input checks included
 its input already in the form that it likes best. Every answer is checked against scikit-learn's.
 """
 
+import gc
 import json
 import subprocess
 import sys
@@ -157,6 +158,7 @@ def command(rows, target):
 
 
 def main():
+    gc.freeze()  # or a sweep over all that the peers imported would fall into some runner's turn
     print(machine())
     labels, scores = scored_rows(ROWS)
     start_table(f"{ROWS:,} rows", "cutline", *PEERS, "Lead", "Target", "Cold", "Sorts")

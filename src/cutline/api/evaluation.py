@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     import polars as pl
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+
+_plain_choice = lru_cache(partial(Choice, None))  # a training loop asks for the same one again and again
 
 
 class Evaluation:
@@ -197,7 +199,9 @@ class Evaluation:
         >>> ev.best("f1").threshold, ev.best("recall", where="precision >= 0.9").threshold
         (0.35, 0.8)
         """
-        return OperatingPoint(choose(self._model, Choice(None, objective, where, guarantee, every_group, cost)))
+        is_plain = type(objective) is str and (where, guarantee, every_group, cost) == (None, None, False, None)
+        choice = _plain_choice(objective) if is_plain else Choice(None, objective, where, guarantee, every_group, cost)
+        return OperatingPoint(choose(self._model, choice))
 
     def best_each(
         self,

@@ -129,7 +129,7 @@ class Side:
     def runs(self) -> tuple[Array, Array]:
         """The distinct keys, and their `run_starts`."""
         starts = run_starts(self.keys)
-        return (self.keys if len(starts) > len(self.keys) else self.keys[starts[:-1]]), starts
+        return (self.keys if len(starts) > len(self.keys) else self.keys.take(starts[:-1])), starts
 
     def per_run(self, measure: str, starts: Array) -> Array:
         """The measure of each run of equal keys."""

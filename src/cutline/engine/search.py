@@ -77,6 +77,8 @@ def maximise(ranking: Ranking, gauge: Gauge, region: Region | None = None) -> Fo
     contenders = [found for part in parts for found in part[0]]
     if not contenders:
         return None
+    if ranking.store.size == 1 and parts[0][2]:
+        return contenders[0]
     best = max(found.value for found in contenders)
     least = best - gauge.slack(best, max(part[1] for part in parts))
     strictest = next(found for found in reversed(contenders) if found.value >= least)
@@ -152,11 +154,11 @@ def _narrow(block: Block, outside: Tally, wanted: Callable[[Tally, Array], Array
 
 def _contenders(
     block: Block, outside: Tally, gauge: Gauge, region: Region | None, floor: float
-) -> tuple[list[Found], float]:
-    """The block's thresholds that could win, in rising order, and the size of its values up to 1."""
+) -> tuple[list[Found], float, bool]:
+    """The block's thresholds that could win, rising; the size of its values up to 1; and whether none ties."""
     is_top = not (outside[MASS].tp or outside[MASS].fp)
     nothing, at_positives = None, gauge.peaks_at_positives and region is None
-    if gauge.monotone and (len(block.positives) // 2 if at_positives else block.rows) > WORTH_NARROWING:
+    if narrows := gauge.monotone and (len(block.positives) // 2 if at_positives else block.rows) > WORTH_NARROWING:
         if is_top:
             nothing = gauge(block.tally(outside, *(np.array([len(side)]) for side in block)))[0]
         block, outside = _narrow(block, outside, lambda tally, keys: _promising(gauge, tally, keys, region, floor)[0])
@@ -170,9 +172,11 @@ def _contenders(
         values[~np.append(region.contains(keys), region.inside[-1])] = np.nan
     best = float(np.fmax.reduce(values))
     near = (values >= best - gauge.slack(best)).nonzero()[0]
+    is_alone = len(near) == 1 and not narrows
     if len(near) > 1:  # keep only those that beat every threshold above them
         near = near[np.append(values[near[:-1]] > np.maximum.accumulate(values[near[:0:-1]])[::-1], True)]
-    return [Found(keys[at] if at < len(keys) else None, float(values[at])) for at in near.tolist()], scale
+    found = [Found(keys[at] if at < len(keys) else None, float(values[at])) for at in near.tolist()]
+    return found, scale, is_alone
 
 
 def _cuts_at_positives(block: Block, outside: Tally, gauge: Gauge) -> Cuts:

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from cutline.engine.axis import Array, Number
-from cutline.engine.blocks import MASS, SQUARES, Counts
+from cutline.engine.blocks import MASS, SQUARES, Counts, Tally
 from cutline.engine.metrics import TOLERANCE, Metric
 from cutline.engine.outline import outline_keys
 from cutline.engine.ranking import Ranking
@@ -149,9 +149,13 @@ class Sample:
         """A metric as something to push up, or if not `upward` its negative."""
         population = self.population
         population.require_volume(metric)
-        sign = 1 if upward else -1
+
+        def values(tally: Tally) -> Array:
+            measured = population.measure(metric, tally[MASS])
+            return measured if upward else -measured
+
         return Gauge(
-            lambda tally: population.measure(metric, tally[MASS]) * sign,
+            values,
             peaks_at_positives=upward and metric.peaks_at_positives and self.ranking.totals()[0] > 0,
             punishes_errors=upward == metric.higher_is_better and metric.name not in NEED_NO_LABELS,
             scale=population.unit(metric),

@@ -56,9 +56,12 @@ def matched(model: Model, old: Point, on: str) -> Point:
 class Point:
     def __init__(self, model: Model, threshold: Number, choice: Choice) -> None:
         self.model, self.threshold, self.choice = model, threshold, choice
-        self.sweep = Sweep(model, [threshold], choice.cost)
         self.known: dict[str, float] = {}  # any metric that the search has already worked out
         self._validations: dict[tuple[int, int], validation.Validation] = {}
+
+    @cached_property
+    def sweep(self) -> Sweep:
+        return Sweep(self.model, [self.threshold], self.choice.cost)
 
     @cached_property
     def counts(self) -> Counts:

@@ -14,7 +14,7 @@ from cutline.wording import one_line, quote
 Result = TypeVar("Result")
 
 CHUNK_ROWS = 1 << 17
-CHUNKS_PER_TASK = 16
+CHUNKS_PER_TASK = 2
 
 
 def map_chunks(function: Callable[[slice], Result], rows: int) -> list[Result]:
@@ -92,7 +92,7 @@ def as_matrix(values: Any, what: str) -> NDArray[Any]:
 
 def joined(series: Any) -> NDArray[Any]:
     """A Polars series as one array. Its chunks are copied side by side, which Polars does not do."""
-    if series.n_chunks() == 1 or len(series) < CHUNKS_PER_TASK * CHUNK_ROWS:
+    if series.n_chunks() == 1 or len(series) < 8 * CHUNK_ROWS:
         return series.to_numpy()
     parts = [chunk.to_numpy() for chunk in series.get_chunks()]
     whole = np.empty(len(series), parts[0].dtype)
