@@ -95,7 +95,7 @@ class Tail(NamedTuple):
         reach += 5 * noise * doubt * min(max(spread / bend**0.75 - 1.05, 0), 0.7)
         smooth = max(math.exp(centre + reach), self.total / self.rows)
         # No smooth tail foretells a separate kind of large amount, but the class's other cell may show it.
-        return next((seen for seen in self.largest[int(self.rows / among) :][:1] if seen > 2 * smooth), smooth)
+        return float(np.max(self.largest[int(self.rows / among) :][:1] - 2 * smooth, initial=smooth))
 
 
 def _normal_score(rank: int, rows: float) -> float:
